@@ -1,0 +1,82 @@
+from .data.batch import PairBatch
+from .data.document import Document, Range, Sentence, Token
+from .data.errors import DiscoFrameError, PluginError, located, suggest
+from .data.funnel import Stage
+from .data.pair import NO_RELATION, Drop, Pair
+from .data.pairset import PairSet
+from .data.record import Ranges, Record
+from .data.source import Source
+from .data.span import Span
+from .data.views import UNKNOWN, Dense, Symbols, Texts, View
+from .evaluation.metrics import Scores
+from .evaluation.sparseness import Sparseness
+from .experiment.results import Results
+from .library.documents import annotate
+from .library.encoding import encode
+from .library.experiments import run
+from .library.models import evaluate, load, train
+from .library.pairs import filter, mine, read_documents, read_pairs
+from .pipeline.cache import cache_folder
+from .pipeline.model import Model, Prediction
+from .plugin.events import FoldFinished, Progress, RunFinished, RunStarted, StageFinished
+from .plugin.hooks import API_VERSION, hookimpl
+from .plugin.options import option, structure
+from .plugin.registry import Registry
+from .plugin.spec import Spec
+from .plugin.training import Examples, State, Training
+
+__all__ = [
+    "API_VERSION",
+    "NO_RELATION",
+    "UNKNOWN",
+    "Dense",
+    "DiscoFrameError",
+    "Document",
+    "Drop",
+    "Examples",
+    "FoldFinished",
+    "Model",
+    "Pair",
+    "PairBatch",
+    "PairSet",
+    "PluginError",
+    "Prediction",
+    "Progress",
+    "Range",
+    "Ranges",
+    "Record",
+    "Registry",
+    "Results",
+    "RunFinished",
+    "RunStarted",
+    "Scores",
+    "Sentence",
+    "Source",
+    "Span",
+    "Sparseness",
+    "Spec",
+    "Stage",
+    "StageFinished",
+    "State",
+    "Symbols",
+    "Texts",
+    "Token",
+    "Training",
+    "View",
+    "annotate",
+    "cache_folder",
+    "encode",
+    "evaluate",
+    "filter",
+    "hookimpl",
+    "load",
+    "located",
+    "mine",
+    "option",
+    "read_documents",
+    "read_pairs",
+    "run",
+    "structure",
+    "suggest",
+    "train",
+]

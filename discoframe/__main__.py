@@ -1,0 +1,3 @@
+from discoframe.cli.main import main
+
+main()

@@ -1,0 +1,60 @@
+"""What commands show: progress and the funnel on standard error, records on standard output."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from discoframe.data.atomic import check_file, replacing_file
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from discoframe.data.funnel import Stage
+    from discoframe.plugin.registry import Registry
+
+_WIDTH_OF_A_FILE = 200
+
+
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    stream = sys.stderr if stderr else sys.stdout
+    return Console(stderr=stderr, highlight=False, width=None if stream.isatty() else _WIDTH_OF_A_FILE)
+
+
+@contextmanager
+def working(plugins: Sequence[Path] | None, *outputs: Path | None) -> Iterator["Registry"]:
+    """A registry with the user's local plugins and the progress display, once `outputs` are known to be writable."""
+    from discoframe.plugin.registry import Registry
+    from discoframe.report.progress import ProgressDisplay
+
+    for output in filter(None, outputs):
+        check_file(output)
+    registry = Registry(plugins or ())
+    for plugin in plugins or ():
+        if plugin.name in registry.broken:
+            note(f"note: the plugin {plugin} is broken: {registry.broken[plugin.name]}")
+    with ProgressDisplay(console(stderr=True)) as display:
+        registry.add(display, "progress")
+        yield registry
+
+
+def write_lines(lines: Iterable[bytes], output: Path | None) -> None:
+    if output is None or str(output) == "-":
+        sys.stdout.buffer.writelines(line + b"\n" for line in lines)
+        sys.stdout.buffer.flush()
+    else:
+        with replacing_file(output) as file:
+            file.writelines(line + b"\n" for line in lines)
+
+
+def show_funnel(stages: "Sequence[Stage]") -> None:
+    from discoframe.report.table import funnel_table
+
+    funnel_table(stages).print(console(stderr=True))
+
+
+def note(message: str) -> None:
+    print(message, file=sys.stderr)

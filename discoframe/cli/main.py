@@ -1,0 +1,57 @@
+"""The `discoframe` program."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from discoframe.cli import annotate, encode, evaluate, filter, mine, plugins, predict, run, train
+from discoframe.data.errors import DiscoFrameError
+
+app = typer.Typer(
+    help="Find the discourse relation between two spans of text.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    run.run,
+    mine.mine,
+    filter.filter,
+    annotate.annotate,
+    encode.encode,
+    train.train,
+    predict.predict,
+    evaluate.evaluate,
+):
+    app.command()(command)
+app.add_typer(plugins.app, name="plugins")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"discoframe {version('discoframe')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """A user's mistake exits with 2 and one message. Set `DISCOFRAME_TRACEBACK=1` for the traceback."""
+    try:
+        app(arguments, prog_name="discoframe")
+    except (DiscoFrameError, OSError) as error:
+        if os.environ.get("DISCOFRAME_TRACEBACK"):
+            raise
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Documents, spans, pairs and views. This package imports nothing else of DiscoFrame."""

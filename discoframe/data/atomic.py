@@ -1,0 +1,89 @@
+"""Writing that leaves earlier output whole until the new output is complete."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from discoframe.data.errors import DiscoFrameError
+
+
+def check_file(path: Path) -> None:
+    """Refuse, before any work, a path that no file can be written to."""
+    if path.is_dir():
+        raise DiscoFrameError(f"{path} is a folder. Name a file to write.")
+    if not path.exists() or path.is_file():
+        _check_parent(path)
+
+
+def check_folder(path: Path, marker: str, kind: str) -> None:
+    """Refuse to replace anything but an empty folder, or an earlier one of ours, which holds `marker`."""
+    if path.exists() and not (path.is_dir() and ((path / marker).is_file() or not any(path.iterdir()))):
+        raise DiscoFrameError(f"{path} exists and is not {kind}, so it was left alone. Choose another folder.")
+    _check_parent(path)
+
+
+@contextmanager
+def replacing_file(path: Path) -> Iterator[BinaryIO]:
+    from xopen import xopen
+
+    check_file(path)
+    if path.exists() and not path.is_file():
+        with path.open("wb") as device:
+            yield device
+        return
+    path = path.resolve()
+    draft = _beside(path)
+    try:
+        with xopen(draft, "wb", threads=0) as file:
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_folder(path: Path) -> Iterator[Path]:
+    """Yield an empty folder that then takes the place of `path`.
+
+    Entries of the old folder that the new one has no namesake for, such as the user's notes, are kept.
+    """
+    path = path.resolve()
+    draft = _beside(path)
+    draft.mkdir()
+    try:
+        yield draft
+        if path.exists():
+            _swap(draft, path)
+        else:
+            draft.rename(path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _swap(draft: Path, path: Path) -> None:
+    old = _beside(path)
+    path.rename(old)
+    try:
+        draft.rename(path)
+    except BaseException:
+        old.rename(path)
+        raise
+    for entry in old.iterdir():
+        if not (path / entry.name).exists():
+            entry.rename(path / entry.name)
+    shutil.rmtree(old)
+
+
+def _beside(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
+
+
+def _check_parent(path: Path) -> None:
+    parent = next(folder for folder in path.absolute().parents if folder.exists())
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise DiscoFrameError(f"cannot write {path}: {parent} is not a folder that you may write in.")

@@ -1,0 +1,86 @@
+"""Stable hashes of pairs and documents, which decide splits, samples and duplicates."""
+
+import re
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+from discoframe.data.pairset import PairSet
+
+Keys: TypeAlias = NDArray[np.uint64]
+
+_NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
+_TYPOGRAPHY = re.compile(rb"\xe2[\x80\x81].|\xc2[\xa0\xab\xbb]", re.DOTALL)
+_NO_WORDS = xxh3_64_intdigest(b"")
+
+
+def hashed(text: str, seed: int = 0) -> int:
+    return xxh3_64_intdigest(text.encode(errors="replace"), seed)
+
+
+def span_keys(pairs: PairSet) -> Keys:
+    """A hash of each side's letters and digits, so case, spacing and punctuation make no difference."""
+    sides = [
+        np.fromiter((_span_key(text) for batch in pairs.batches for text in batch.column(side)), np.uint64)
+        for side in ("left", "right")
+    ]
+    return np.stack(sides, axis=1)
+
+
+def pair_keys(spans: Keys) -> Keys:
+    return mixed(spans[:, 0], 1) ^ spans[:, 1]
+
+
+def document_keys(ids: Iterable[str | None]) -> Keys:
+    """A hash of each id, and 0 where there is none."""
+    ids = list(ids)
+    table = {id: 0 if id is None else hashed(id) for id in set(ids)}
+    return np.fromiter(map(table.__getitem__, ids), np.uint64, len(ids))
+
+
+def group_keys(pairs: PairSet) -> Keys:
+    """A key shared by pairs that must stay on one side of any split.
+
+    It is that of the document. Pairs with no document are joined through the spans that they share.
+    """
+    groups = document_keys(pairs.column("doc"))
+    loose = groups == 0
+    if loose.any():
+        groups[loose] = _joined(span_keys(pairs.take(loose)))
+    return groups
+
+
+def mixed(keys: Keys, seed: int) -> Keys:
+    """Keys hashed again under a seed, by the SplitMix64 finaliser."""
+    keys = keys + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return keys ^ (keys >> np.uint64(31))
+
+
+def uniform(keys: Keys, seed: int) -> NDArray[np.float64]:
+    """A number in [0, 1) for each key, which depends on that key and the seed alone."""
+    return (mixed(keys, seed) >> np.uint64(11)) / 2.0**53
+
+
+def _span_key(text: str) -> int:
+    data = text.lower().encode(errors="replace").translate(None, _NOT_ALPHANUMERIC)
+    return xxh3_64_intdigest(data if data.isascii() else _TYPOGRAPHY.sub(b"", data))
+
+
+def _joined(spans: Keys) -> Keys:
+    """For each pair, the least span key in its connected group."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    # A span with no words, such as masked text, says nothing of where its pair came from.
+    own = mixed(np.arange(len(spans), dtype=np.uint64), 2)[:, None]
+    distinct, nodes = np.unique(np.where(spans == _NO_WORDS, own, spans).ravel(), return_inverse=True)
+    links = coo_array((np.ones(len(spans), bool), (nodes[::2], nodes[1::2])), shape=(len(distinct),) * 2)
+    _, components = connected_components(links, directed=False)
+    _, first = np.unique(components, return_index=True)
+    keys: Keys = distinct[first][components[nodes[::2]]]
+    return keys

@@ -1,0 +1,70 @@
+"""A pair of spans, and the verdict that leaves one out."""
+
+from typing import Any, Self
+
+from msgspec import Struct, structs
+
+from discoframe.data.document import Range, Sentence
+from discoframe.data.span import Span
+
+NO_RELATION = "no-relation"
+
+
+class Drop(Struct, frozen=True, gc=False):
+    """Returned in place of an item to leave it out. Each distinct reason is counted in the funnel."""
+
+    reason: str
+
+
+class Pair(Struct, frozen=True, gc=False):
+    """Two spans and what is known of the relation between them. `left` comes first in the text."""
+
+    left: Span
+    right: Span
+    doc: str | None = None
+    label: str | None = None
+    type: str | None = None
+    """`explicit`, `implicit`, or another of the corpus's relation types."""
+    cue: str | None = None
+    """The connective that stands in the text, in lower case."""
+    cue_ranges: tuple[Range, ...] = ()
+    roles: tuple[str, str] | None = None
+    """What the left and the right span are to the relation, such as `("effect", "cause")`."""
+    direction: str | None = None
+    """DISRPT's `dir`: `1<2` when the right span depends on the left, `1>2` for the reverse."""
+    other_labels: tuple[str, ...] = ()
+    """Further senses of the relation. A prediction that matches any sense is right."""
+    connective: str | None = None
+    """A connective that an annotator supplied, and the text lacks."""
+    right_doc: str | None = None
+    """The right span's document, when it is not `doc`."""
+    meta: dict[str, Any] | None = None
+    """Any other fields of the input. They are carried to the output and hidden from models."""
+
+    @classmethod
+    def of(cls, left: str, right: str, **fields: Any) -> Self:
+        """A pair from two strings. Each is its own sentence."""
+        first, second = own_context(left, right)
+        return cls(_whole(first), _whole(second), **fields)
+
+    @property
+    def context(self) -> tuple[Sentence, ...]:
+        """The sentences that the pair lies in, in text order."""
+        if self.left.sentences == self.right.sentences:
+            return self.left.sentences
+        by_start = {sentence.start: sentence for sentence in self.left.sentences + self.right.sentences}
+        return tuple([by_start[start] for start in sorted(by_start)])
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed, such as `pair.replace(left=pair.left.narrow(...))`."""
+        return structs.replace(self, **changes)
+
+
+def own_context(left: str, right: str) -> tuple[Sentence, Sentence]:
+    """The context of a pair that came with none: its two spans, one character apart."""
+    start = len(left) + 1
+    return Sentence(0, len(left), left), Sentence(start, start + len(right), right)
+
+
+def _whole(sentence: Sentence) -> Span:
+    return Span(sentence.text, ((sentence.start, sentence.end),), (sentence,))

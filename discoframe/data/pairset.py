@@ -1,0 +1,115 @@
+"""A set of pairs: columnar, sharded, re-iterable, and on disk when large."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from discoframe.data.atomic import replacing_file
+from discoframe.data.batch import LayerSource, PairBatch
+from discoframe.data.errors import DiscoFrameError
+from discoframe.data.funnel import Stage
+from discoframe.data.pair import Pair
+from discoframe.data.record import Record
+from discoframe.data.shard import DiskShard, MemoryShard
+
+PairLike: TypeAlias = Pair | Record | Mapping[str, Any] | tuple[str, str] | tuple[str, str, str]
+"""A `Pair`, a record as a dict, `(left, right)` or `(left, right, label)`."""
+
+SHARD_ROWS = 100_000
+SHARDS_IN_MEMORY = 4
+
+
+@frozen(eq=False, repr=False)
+class PairSet:
+    """Pairs in order. Iterate for `Pair` objects. `funnel` tells how the set came to be."""
+
+    batches: tuple[PairBatch, ...] = ()
+    funnel: tuple[Stage, ...] = ()
+
+    @classmethod
+    def of(cls, pairs: Iterable[PairLike]) -> Self:
+        if isinstance(pairs, cls):
+            return pairs
+        return cls.from_records(map(as_record, pairs))
+
+    @classmethod
+    def from_records(cls, records: Iterable[Record]) -> Self:
+        batches: list[PairBatch] = []
+        remaining = iter(records)
+        while rows := list(islice(remaining, SHARD_ROWS)):
+            batches.append(PairBatch(MemoryShard(rows) if len(batches) < SHARDS_IN_MEMORY else DiskShard(rows)))
+        return cls(tuple(batches))
+
+    def __len__(self) -> int:
+        return sum(map(len, self.batches))
+
+    def __iter__(self) -> Iterator[Pair]:
+        return chain.from_iterable(self.batches)
+
+    def __getitem__(self, index: int) -> Pair:
+        return next(iter(self.take(np.array([range(len(self))[index]]))))
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(self.batches + other.batches, self.funnel + other.funnel)
+
+    def __repr__(self) -> str:
+        labels = ", ".join(f"{label or 'unlabelled'} {n:,}" for label, n in self.label_counts().most_common(8))
+        return f"<PairSet of {len(self):,} pairs{': ' if labels else ''}{labels}>"
+
+    def column(self, name: str) -> list[Any]:
+        """One field of every pair, such as `label` or `left`."""
+        return list(chain.from_iterable(batch.column(name) for batch in self.batches))
+
+    def label_counts(self) -> Counter[str]:
+        return Counter(self.column("label"))
+
+    def records(self) -> Iterator[Record]:
+        return chain.from_iterable(batch.records() for batch in self.batches)
+
+    def take(self, rows: NDArray[np.int64 | np.bool_] | Sequence[int]) -> Self:
+        """The pairs at ascending positions, or under a mask. Nothing is copied."""
+        chosen = np.asarray(rows)
+        chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(np.int64)
+        if len(chosen) and (chosen[0] < 0 or chosen[-1] >= len(self) or (np.diff(chosen) < 0).any()):
+            raise IndexError("rows must be ascending positions in the set")
+        batches, start = [], 0
+        for batch in self.batches:
+            first, last = np.searchsorted(chosen, (start, start + len(batch)))
+            if first < last:
+                batches.append(batch.take(chosen[first:last] - start))
+            start += len(batch)
+        return evolve(self, batches=tuple(batches))
+
+    def annotated_by(self, layers: LayerSource) -> Self:
+        return evolve(self, batches=tuple([batch.annotated_by(layers) for batch in self.batches]))
+
+    def after(self, *stages: Stage) -> Self:
+        """This set, with further stages at the end of its funnel."""
+        return evolve(self, funnel=self.funnel + stages)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write JSON Lines, compressed if the suffix says so. An earlier file is replaced only on success."""
+        with replacing_file(Path(path)) as file:
+            file.writelines(record.to_json() + b"\n" for record in self.records())
+
+
+def as_record(pair: PairLike) -> Record:
+    if isinstance(pair, Pair):
+        return Record.from_pair(pair)
+    if isinstance(pair, Record):
+        return copy(pair)
+    if isinstance(pair, Mapping):
+        return Record.from_dict(pair)
+    if isinstance(pair, tuple | list) and len(pair) in (2, 3):
+        return Record.from_dict(dict(zip(("left", "right", "label"), pair, strict=False)))
+    raise DiscoFrameError(
+        f"{str(pair)[:60]!r} is not a pair. Give a list of (left, right), (left, right, label), dicts or Pairs."
+    )

@@ -1,0 +1,136 @@
+"""The flat form of a pair: a line of JSON Lines, and a row of a `PairSet`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import msgspec
+from msgspec import Struct
+
+from discoframe.data.document import Range, Sentence
+from discoframe.data.errors import DiscoFrameError
+from discoframe.data.pair import Pair, own_context
+from discoframe.data.span import Span, covering
+
+
+class Ranges(Struct, frozen=True, gc=False, omit_defaults=True):
+    left: tuple[Range, ...]
+    right: tuple[Range, ...]
+    cue: tuple[Range, ...] = ()
+
+
+class Record(Struct, gc=False, omit_defaults=True, forbid_unknown_fields=True):
+    """A pair as it is stored. The fields are those of `Pair`, with the spans as strings."""
+
+    left: str
+    right: str
+    doc: str | None = None
+    label: str | None = None
+    other_labels: tuple[str, ...] = ()
+    type: str | None = None
+    cue: str | None = None
+    connective: str | None = None
+    roles: tuple[str, str] | None = None
+    direction: str | None = None
+    right_doc: str | None = None
+    ranges: Ranges | None = None
+    context: tuple[Sentence, ...] = ()
+    meta: dict[str, Any] | None = None
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        """A record from JSON values. Keys that a record lacks go to `meta`."""
+        known = {key: value for key, value in values.items() if key in _KEYS and value is not None}
+        for key in ("doc", "label"):
+            if type(known.get(key)) in (int, bool):
+                known[key] = str(known[key])
+        try:
+            record = msgspec.convert(known, cls)
+        except msgspec.ValidationError as error:
+            raise DiscoFrameError(f"not a pair: {error}") from None
+        record.meta = {key: value for key, value in values.items() if key not in _KEYS} or None
+        return record
+
+    @classmethod
+    def from_pair(cls, pair: Pair) -> Self:
+        left, right, context = pair.left, pair.right, pair.context
+        bare = pair.doc is None and context == own_context(left.text, right.text)
+        return cls(
+            doc=pair.doc,
+            left=left.text,
+            right=right.text,
+            label=pair.label,
+            other_labels=pair.other_labels,
+            type=pair.type,
+            cue=pair.cue,
+            connective=pair.connective,
+            roles=pair.roles,
+            direction=pair.direction,
+            right_doc=pair.right_doc,
+            ranges=None if bare else Ranges(left.ranges, right.ranges, pair.cue_ranges),
+            context=() if bare else context,
+            meta=pair.meta,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        values: dict[str, Any] = msgspec.to_builtins(self)
+        meta = values.pop("meta", {})
+        return values | {key: value for key, value in meta.items() if key not in values}
+
+    def to_json(self) -> bytes:
+        return msgspec.json.encode(self.to_dict() if self.meta else self)
+
+    def placed(self) -> tuple[Ranges, tuple[Sentence, ...]]:
+        """The pair's ranges and context.
+
+        The strings are the truth: ranges that no longer agree with them, as after an edit by hand,
+        are set aside, and the pair is then its own context.
+        """
+        if ranges := self.ranges:
+            spans = Span(self.left, ranges.left, ()), Span(self.right, ranges.right, ())
+            if all(_agrees(span, self.context) for span in spans):
+                return ranges, self.context or _as_context(spans)
+        first, second = context = own_context(self.left, self.right)
+        return Ranges(((first.start, first.end),), ((second.start, second.end),)), context
+
+    def to_pair(self, ranges: Ranges, context: Sequence[Sentence]) -> Pair:
+        """The pair at `placed()`, whose sentences may have gained layers since."""
+        return Pair(
+            Span(self.left, ranges.left, covering(context, ranges.left)),
+            Span(self.right, ranges.right, covering(context, ranges.right)),
+            self.doc,
+            self.label,
+            self.type,
+            self.cue,
+            ranges.cue,
+            self.roles,
+            self.direction,
+            self.other_labels,
+            self.connective,
+            self.right_doc,
+            self.meta,
+        )
+
+
+_KEYS = frozenset(Record.__struct_fields__) - {"meta"}
+
+
+def _agrees(span: Span, context: Sequence[Sentence]) -> bool:
+    if len(span.text) != sum([end - start + 1 for start, end in span.ranges]) - bool(span.ranges):
+        return False
+    for start, piece in span.pieces():
+        touched = not context
+        for sentence in context:
+            first, last = max(start, sentence.start), min(start + len(piece), sentence.end)
+            if first < last:
+                touched = True
+                if piece[first - start : last - start] != sentence.text[first - sentence.start : last - sentence.start]:
+                    return False
+        if not touched:
+            return False
+    return True
+
+
+def _as_context(spans: Sequence[Span]) -> tuple[Sentence, ...]:
+    """Each piece as a sentence of its own, for a record that has ranges and no context."""
+    pieces = sorted({piece for span in spans for piece in span.pieces()})
+    return tuple([Sentence(start, start + len(text), text) for start, text in pieces])

@@ -1,0 +1,1 @@
+"""The config schema, sweeps, the runner and its results."""

@@ -1,0 +1,147 @@
+"""The schema of an experiment's config file."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from attrs import evolve, field, frozen
+
+from discoframe.data.errors import DiscoFrameError, located, suggest
+from discoframe.plugin.options import convert, option, structure
+
+
+@frozen(kw_only=True)
+class DataSet:
+    """A `[data.NAME]` table."""
+
+    path: tuple[str, ...] = field(metadata={"help": "Files, folders or globs, relative to the config file."})
+    reader: Any = option(None, "The reader, where the suffix should not choose it.")
+    miners: tuple[Any, ...] = option((), "Miners. With any, the files are raw text; with none, labelled pairs.")
+    types: tuple[str, ...] = option((), "Keep only these relation types, such as `implicit`.")
+    labels: str | dict[str, Any] | None = option(None, "A label map: its name, its path, or a table.")
+    filters: tuple[Any, ...] = option((), "Filters that build this set, in order. They are not saved in the model.")
+    per_label: int | dict[str, int] | None = option(
+        None, "A seeded sample of equal size, at most this many a label; or a table of sizes by label.", minimum=1
+    )
+    borrow: dict[str, str] | None = option(None, "Labels whose pairs come from another set's held-out part.")
+    part: Literal["train", "dev", "test"] | None = option(None, "Use only the documents on this side of the split.")
+    skip_bad_files: bool = option(False, "Count a file that cannot be read, and go on.")
+
+
+@frozen(kw_only=True)
+class ModelTable:
+    """The `[model]` table."""
+
+    filters: tuple[Any, ...] = option((), "Filters that only narrow spans. They are saved, and replayed on every pair.")
+    encoders: tuple[Any, ...] | None = option(None, "Encoders, which all feed the classifier.")
+    classifier: Any = option(None, "The classifier.")
+
+
+@frozen(kw_only=True)
+class EvaluationTable:
+    """The `[evaluation]` table."""
+
+    train: str | None = option(None, "The set to train on. It may be left out when there is only one.")
+    test: tuple[str, ...] = option((), "The sets to report on. The training set, the default, gives a held-out part.")
+    dev: str | None = option(None, "The set that tuning may see. A sweep's default is a part of the training set.")
+    test_share: float = option(0.1, "The share of documents held out for testing.", minimum=0.001, maximum=0.9)
+    dev_share: float = option(0.1, "The share of documents held out for tuning.", minimum=0.001, maximum=0.9)
+    pairwise: bool = option(False, "Fit and test a balanced two-way model for each pair of labels.")
+    folds: int | None = option(None, "Cross-validate the training set in this many folds, by document.", minimum=2)
+    repeats: int = option(1, "How many times to cross-validate, with other folds each time.", minimum=1)
+    metric: Literal["accuracy", "macro_f1"] = option("accuracy", "What chooses among a sweep's cells.")
+    train_fraction: float = option(
+        1.0, "Train on this share of each label. Sweep it for a learning curve.", minimum=0.0001, maximum=1
+    )
+    equal_size: bool = option(True, "When a sweep compares filters, cut every cell's training set to the smallest.")
+    shared_documents: bool = option(False, "Let training pairs come from the documents of a labelled test set.")
+
+
+@frozen(kw_only=True)
+class Experiment:
+    """The top of the file."""
+
+    name: str = option("experiment", "The run's name. By default, that of the file.")
+    seed: int = option(0, "Decides every split, sample and random choice.", minimum=0, maximum=2**32 - 1)
+    annotators: tuple[Any, ...] = option((), "Annotators to prefer for the layers that they provide.")
+    executor: Any = option(None, "Where shards and folds run.")
+    jobs: int | None = option(None, "The number of workers. By default, one for each core.", minimum=1)
+    plugins: tuple[str, ...] = option((), "Local plugin files, relative to the config file.")
+    data: Any = field(factory=dict, metadata={"help": "The data sets, a table each."})
+    model: Any = field(factory=dict, metadata={"help": "What is fitted."})
+    evaluation: Any = field(factory=dict, metadata={"help": "What is trained on, and what is tested."})
+    sweep: Any = field(factory=dict, metadata={"help": "A list of values for any key. Every combination runs."})
+
+
+@frozen
+class Config:
+    """One cell's settings, checked, with the sets' roles filled in."""
+
+    experiment: Experiment
+    data: Mapping[str, DataSet]
+    model: ModelTable
+    evaluation: EvaluationTable
+
+    @property
+    def train(self) -> str:
+        assert self.evaluation.train is not None
+        return self.evaluation.train
+
+
+def parse_config(tables: Mapping[str, Any], *, sweeping: bool) -> Config:
+    experiment = structure(Experiment, tables, "an experiment", "key")
+    with located("data"):
+        sets = convert(experiment.data, dict[str, Any])
+        if not sets or "path" in sets:
+            raise DiscoFrameError('name each data set in a table of its own, such as [data.corpus] with path = "...".')
+    data = {name: _table(DataSet, values, f"data.{name}") for name, values in sets.items()}
+    evaluation = _table(EvaluationTable, experiment.evaluation, "evaluation")
+    with located("evaluation"):
+        evaluation = _with_roles(evaluation, list(data), sweeping)
+    for name, each in data.items():
+        with located(f"data.{name}.borrow"):
+            for lender in (each.borrow or {}).values():
+                _check_name(lender, [other for other in data if not data[other].borrow])
+        if isinstance(each.per_label, dict) and min(each.per_label.values(), default=0) < 1:
+            raise DiscoFrameError(f"data.{name}.per_label: each size must be at least 1.")
+    return Config(experiment, data, _table(ModelTable, experiment.model, "model"), evaluation)
+
+
+def expand(path: str) -> str:
+    expanded = os.path.expandvars(path)
+    if unset := re.search(r"\$\{?([A-Za-z_]\w*)", expanded):
+        raise DiscoFrameError(f'the environment variable {unset[1]} is not set, and "{path}" uses it.')
+    return expanded
+
+
+def _table(cls: type[Any], values: object, key: str) -> Any:
+    with located(key):
+        return structure(cls, convert(values, dict[str, Any]), "the table", "key")
+
+
+def _with_roles(evaluation: EvaluationTable, names: list[str], sweeping: bool) -> EvaluationTable:
+    if evaluation.train is None and len(names) > 1:
+        raise DiscoFrameError(f'say which set to train on, as in train = "{names[0]}".')
+    train = evaluation.train or names[0]
+    test = tuple(dict.fromkeys(evaluation.test)) or (train,)
+    dev = evaluation.dev or (train if sweeping and not evaluation.folds else None)
+    for name in (train, *test, *filter(None, [dev])):
+        _check_name(name, names)
+    if dev in test and dev != train:
+        raise DiscoFrameError(
+            f'"{dev}" is both dev and test, so the choice would be made on test. '
+            "Leave out dev, and tuning will use a part of the training set."
+        )
+    if evaluation.folds and (dev or test != (train,)):
+        raise DiscoFrameError("folds cross-validates the training set alone. Leave out test and dev, or folds.")
+    if evaluation.repeats > 1 and not evaluation.folds:
+        raise DiscoFrameError("repeats needs folds.")
+    if evaluation.test_share + evaluation.dev_share >= 1:
+        raise DiscoFrameError("test_share and dev_share leave nothing to train on.")
+    return evolve(evaluation, train=train, test=test, dev=dev)
+
+
+def _check_name(name: str, names: list[str]) -> None:
+    if name not in names:
+        raise DiscoFrameError(f'there is no data set "{name}" to use here. {suggest(name, names)}')

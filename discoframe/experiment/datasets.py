@@ -1,0 +1,142 @@
+"""Building an experiment's data sets. Cells share every stage that they have in common."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from attrs import evolve
+
+from discoframe.data.errors import DiscoFrameError, located, suggest
+from discoframe.data.funnel import Stage
+from discoframe.data.pairset import PairSet
+from discoframe.evaluation.splits import first_rows, sample_order, without_duplicates
+from discoframe.experiment.planning import Cell, fingerprint
+from discoframe.pipeline.filtering import FilterStep, apply_filters
+from discoframe.pipeline.labels import normal
+from discoframe.pipeline.mining import require_pairs
+from discoframe.pipeline.reading import Reading
+from discoframe.pipeline.training import labelled, why_empty
+
+T = TypeVar("T")
+
+
+class DataSets:
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        self._cells = cells
+        self._made: dict[bytes, Any] = {}
+
+    def once(self, key: Sequence[Any], make: Callable[[], T]) -> T:
+        if (name := fingerprint(*key)) not in self._made:
+            self._made[name] = make()
+        made: T = self._made[name]
+        return made
+
+    def shared_filters(self, cell: Cell, name: str) -> int:
+        """How many of a set's filters come before the split.
+
+        For the training set they are those that every cell starts with, so that all cells are tested
+        on the same pairs; and they end at the first that learns. The rest apply to training pairs only.
+        """
+        steps = cell.data[name].filters
+        if name != cell.config.train:
+            return len(steps)
+        lists = [other.data[name].filters for other in self._cells if other.config.train == name]
+        for i, step in enumerate(steps):
+            mine = fingerprint(step.filter)
+            if step.learns or any(i >= len(each) or fingerprint(each[i].filter) != mine for each in lists):
+                return i
+        return len(steps)
+
+    def sample_size(self, cell: Cell, name: str) -> int | dict[str, int] | None:
+        """Where a sweep varies the training set's `per_label`, the split is made on the largest sample."""
+        own = cell.data[name].spec.per_label
+        if name != cell.config.train or not isinstance(own, int):
+            return own
+        sizes = [other.data[name].spec.per_label for other in self._cells if other.config.train == name]
+        return max(size for size in sizes if isinstance(size, int))
+
+    def build(self, cell: Cell, name: str) -> PairSet:
+        """The set before any split: read or mined, filtered and sampled."""
+        steps = cell.data[name].filters[: self.shared_filters(cell, name)]
+        size = self.sample_size(cell, name)
+
+        def make() -> PairSet:
+            pairs = self.source(cell, name)
+            pairs = apply_filters(cell.engine, steps, pairs) if size is None else _sampled(cell, steps, pairs, size)
+            if not len(pairs):
+                raise DiscoFrameError(f"no pairs are left.{why_empty(pairs)}")
+            return named(pairs, name)
+
+        with located(f"data.{name}"):
+            return self.once(["build", name, self._key(cell, name), [step.filter for step in steps], size], make)
+
+    def source(self, cell: Cell, name: str) -> PairSet:
+        """Every labelled pair that the set's files hold or yield."""
+        data, engine = cell.data[name], cell.engine
+
+        def make() -> PairSet:
+            reading = Reading(engine, data.inputs, skip_bad_files=data.spec.skip_bad_files)
+            if not data.miners:
+                return labelled(reading.pairs(data.selection))
+            filters = [step.filter for other in self._cells if name in other.data for step in other.data[name].filters]
+            pairs = cell.mining(name, filters).run(engine, reading, data.selection)
+            return without_duplicates(labelled(require_pairs(pairs)))
+
+        return self.once(["source", name, self._key(cell, name)], make)
+
+    def _key(self, cell: Cell, name: str) -> list[Any]:
+        data = cell.data[name]
+        return [
+            data.spec.path,
+            data.reader,
+            data.miners,
+            data.spec.types,
+            data.spec.labels,
+            cell.engine.seed,
+            cell.engine.annotators,
+        ]
+
+
+def named(pairs: PairSet, name: str) -> PairSet:
+    return evolve(pairs, funnel=tuple([stage if stage.data else evolve(stage, data=name) for stage in pairs.funnel]))
+
+
+def _sampled(cell: Cell, steps: Sequence[FilterStep], pairs: PairSet, size: int | Mapping[str, int]) -> PairSet:
+    """A seeded sample of the pairs that pass the filters. Only as many are filtered, and so parsed, as it needs."""
+    order = sample_order(pairs, cell.engine.seed)
+    if isinstance(size, int):
+        wanted = dict.fromkeys(order, min([size, *map(len, order.values())]))
+    else:
+        wanted = {normal(label): count for label, count in size.items()}
+        if absent := wanted.keys() - order.keys():
+            raise DiscoFrameError(f'per_label: no pair has the label "{min(absent)}". {suggest(min(absent), order)}')
+    stages = [step.stage() for step in steps]
+    drawn, have = dict.fromkeys(wanted, 0), dict.fromkeys(wanted, 0)
+    passed, origins = PairSet(), [np.empty(0, np.int64)]
+    while True:
+        # Drawing a few more than are missing keeps a strict filter from needing many rounds.
+        need = {
+            label: max(missing, drawn[label] // 16) for label in wanted if (missing := wanted[label] - have[label]) > 0
+        }
+        rows = first_rows({label: order[label][drawn[label] :] for label in need}, need)
+        if not len(rows):
+            break
+        drawn |= {label: drawn[label] + count for label, count in need.items()}
+        part = pairs.take(rows)
+        for step, stage in zip(steps, stages, strict=True):
+            part, kept = step.apply(part, stage)
+            rows = rows[kept]
+        origins.append(rows)
+        passed += evolve(part, funnel=())
+        have = {label: int(np.isin(order[label], np.concatenate(origins)).sum()) for label in wanted}
+    origin = np.concatenate(origins)
+    if isinstance(size, int):
+        wanted = dict.fromkeys(wanted, min([*wanted.values(), *filter(None, have.values())], default=0))
+    chosen = first_rows({label: rows[np.isin(rows, origin)] for label, rows in order.items()}, wanted)
+    looked_at = stages[0].taken if stages else len(chosen)
+    funnel = [Stage.dropping("sample", len(pairs), {"beyond per_label": len(pairs) - looked_at}), *stages]
+    if len(chosen) < len(passed):
+        funnel.append(
+            Stage.dropping("equal sizes", len(passed), {"beyond the sample's size": len(passed) - len(chosen)})
+        )
+    return passed.take(np.isin(origin, chosen)).after(*pairs.funnel, *cell.engine.finish(*funnel))

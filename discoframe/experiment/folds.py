@@ -1,0 +1,189 @@
+"""The models that a cell needs, and the fitting and testing of each."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from discoframe.data.errors import DiscoFrameError
+from discoframe.data.funnel import Stage
+from discoframe.data.keys import group_keys, pair_keys, span_keys
+from discoframe.data.pairset import PairSet
+from discoframe.evaluation.splits import first_rows, fold_numbers, sample_order
+from discoframe.experiment.datasets import DataSets
+from discoframe.experiment.parts import Parts, Subset
+from discoframe.experiment.planning import Cell
+from discoframe.pipeline.filtering import FilterStep
+from discoframe.pipeline.recipe import Recipe
+from discoframe.pipeline.training import fit, fit_filter, require_labels
+
+ALL_LABELS = "all labels"
+
+
+class Target(NamedTuple):
+    """A set that models are scored on."""
+
+    name: str
+    part: str
+    """`test` or `dev`."""
+
+
+@frozen
+class Task:
+    name: str
+    labels: tuple[str, ...]
+    balanced: bool
+
+    def rows(self, pairs: PairSet) -> NDArray[np.int64]:
+        """The pairs that the task is tested on. A balanced task has none unless both its labels occur."""
+        if not self.balanced:
+            return np.arange(len(pairs))
+        labels = np.array(pairs.column("label"), object)
+        masks = [labels == label for label in self.labels]
+        return np.flatnonzero(np.any(masks, axis=0) & all(mask.any() for mask in masks))
+
+
+@frozen(eq=False)
+class Fold:
+    """One model to fit, on prepared pairs. It holds all that a worker needs."""
+
+    cell: int
+    task: Task
+    repeat: int
+    number: int
+    recipe: Recipe
+    seed: int
+    train: PairSet
+    dev: PairSet | None
+    targets: dict[Target, Subset]
+
+
+@frozen(eq=False)
+class FoldResult:
+    cell: int
+    task: Task
+    repeat: int
+    number: int
+    trained_on: int
+    scored: dict[Target, tuple[NDArray[np.int64], NDArray[np.float64]]]
+    """The rows of each target, and their probabilities for the task's labels."""
+
+
+def run_folds(folds: Sequence[Fold]) -> list[FoldResult]:
+    results = []
+    for fold in folds:
+        model = fit(fold.recipe, fold.train, seed=fold.seed, dev=fold.dev)
+        # A rare label may be absent from a fold's training pairs, and so from its model.
+        spread = np.array([[known == label for label in fold.task.labels] for known in model.labels], float)
+        scored = {target: (part.rows, model.score(part.pairs) @ spread) for target, part in fold.targets.items()}
+        results.append(FoldResult(fold.cell, fold.task, fold.repeat, fold.number, len(fold.train), scored))
+    return results
+
+
+def targets_of(cell: Cell, parts: Parts) -> dict[Target, PairSet]:
+    targets = {Target(name, "test"): pairs for name, pairs in parts.tests.items()}
+    if parts.dev:
+        targets[Target(str(cell.config.evaluation.dev), "dev")] = parts.dev
+    return targets
+
+
+def tasks_of(cell: Cell, parts: Parts) -> list[Task]:
+    labels = require_labels(parts.train.pairs)
+    if not cell.config.evaluation.pairwise:
+        tasks = [Task(ALL_LABELS, labels, False)]
+    else:
+        tasks = [Task(" vs ".join(two), two, True) for two in combinations(labels, 2)]
+    for target, pairs in targets_of(cell, parts).items():
+        found = pairs.label_counts().keys()
+        if len(found & set(labels)) < 1 + cell.config.evaluation.pairwise:
+            raise DiscoFrameError(
+                f'evaluation: the {target.part} part of "{target.name}" has the labels {", ".join(sorted(found)[:8])}, and '
+                f"training has {', '.join(labels[:8])}. Give the set a label map with `labels`, or hold out more of it."
+            )
+    return tasks
+
+
+def with_late_filters(steps: Sequence[FilterStep], pairs: PairSet, seed: int) -> PairSet:
+    for step in steps:
+        pairs = Subset.whole(pairs).filtered(fit_filter(step, pairs, seed)).pairs
+    return pairs
+
+
+class Folding:
+    """Makes a cell's folds. `stages` gains the counts of what making them left out."""
+
+    def __init__(self, cell: Cell, parts: Parts, data: DataSets, recipe: Recipe | None = None) -> None:
+        self._cell, self._parts, self._data = cell, parts, data
+        self._recipe = recipe or cell.recipe
+        self.tasks = tasks_of(cell, parts)
+        self.stages: list[Stage] = []
+
+    def __len__(self) -> int:
+        evaluation = self._cell.config.evaluation
+        return len(self.tasks) * (evaluation.folds or 1) * evaluation.repeats
+
+    def __iter__(self) -> Iterator[Fold]:
+        cell, parts = self._cell, self._parts
+        targets = {target: self._prepared(pairs) for target, pairs in targets_of(cell, parts).items()}
+        task_rows = {(task, target): task.rows(pairs) for task in self.tasks for target, pairs in targets.items()}
+        for repeat, number, train, held_out in self._divisions():
+            order = sample_order(train, cell.engine.seed) if cell.config.evaluation.pairwise else {}
+            for task in self.tasks:
+                size = min(len(order.get(label, ())) for label in task.labels)
+                chosen = train.take(first_rows(order, dict.fromkeys(task.labels, size))) if task.balanced else train
+                scored = {}
+                for target, pairs in targets.items():
+                    rows = task_rows[task, target]
+                    rows = rows if held_out is None else rows[held_out[rows]]
+                    if len(rows):
+                        scored[target] = Subset(pairs.take(rows), rows)
+                dev = next((part.pairs for target, part in scored.items() if target.part == "dev"), None)
+                yield Fold(cell.number, task, repeat, number, self._recipe, cell.engine.seed, chosen, dev, scored)
+
+    def _divisions(self) -> Iterator[tuple[int, int, PairSet, NDArray[np.bool_] | None]]:
+        """Each repeat's and fold's number, its prepared training pairs, and the test rows that it holds out."""
+        cell, parts = self._cell, self._parts
+        evaluation, seed, pool = cell.config.evaluation, cell.engine.seed, parts.train
+        if not evaluation.folds:
+            train = self._data.once(
+                ["late", id(parts)], lambda: with_late_filters(parts.late_filters, pool.pairs, seed)
+            )
+            self.stages = list(train.funnel[len(pool.pairs.funnel) :])
+            yield 0, 0, self._prepared(train), None
+            return
+        everything = parts.tests[cell.config.train]
+        groups, keys = group_keys(everything), pair_keys(span_keys(everything))
+        pool_keys = pair_keys(span_keys(pool.pairs))
+        leaked = Stage("remove leaks, over all folds", data=cell.config.train)
+        for repeat in range(evaluation.repeats):
+            numbers = fold_numbers(groups, evaluation.folds, seed, repeat)
+            for number in range(evaluation.folds):
+                held_out = numbers == number
+                outside = ~held_out[pool.rows]
+                clean = outside & ~np.isin(keys[pool.rows], keys[held_out]) & ~np.isin(pool_keys, keys[held_out])
+                leaked.taken, leaked.kept = leaked.taken + int(outside.sum()), leaked.kept + int(clean.sum())
+                if parts.late_filters:
+                    train = self._recipe.prepare(with_late_filters(parts.late_filters, pool.pairs.take(clean), seed))
+                else:
+                    train = self._prepared(pool.pairs).take(clean)
+                yield repeat, number, train, held_out
+        if leaked.kept < leaked.taken:
+            leaked.dropped["equals a held-out pair"] = leaked.taken - leaked.kept
+            self.stages = [leaked]
+
+    def _prepared(self, pairs: PairSet) -> PairSet:
+        recipe = self._recipe
+
+        def make() -> tuple[PairSet, PairSet]:
+            # The pairs are kept too, so that no other set can take their id.
+            return pairs, recipe.prepare(pairs)
+
+        annotators = [[step.annotator, sorted(step.layers)] for plan in recipe.plans for step in plan.steps]
+        _, prepared = self._data.once(
+            ["prepared", id(pairs), [step.filter for step in recipe.filters], annotators], make
+        )
+        recipe.intern(prepared)
+        return prepared

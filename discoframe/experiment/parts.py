@@ -1,0 +1,195 @@
+"""Dividing a cell's data sets into training, development and test parts."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+from discoframe.data.errors import DiscoFrameError, located
+from discoframe.data.funnel import Stage
+from discoframe.data.pairset import PairSet
+from discoframe.evaluation.splits import Mask, Side, first_rows, from_documents, leaks, sample_order, sides
+from discoframe.experiment.datasets import DataSets, named
+from discoframe.experiment.planning import Cell
+from discoframe.pipeline.filtering import FilterStep
+from discoframe.pipeline.labels import normal
+from discoframe.pipeline.training import why_empty
+
+
+@frozen(eq=False)
+class Subset:
+    """Pairs, and the row of a larger set that each came from."""
+
+    pairs: PairSet
+    rows: NDArray[np.int64]
+
+    @classmethod
+    def whole(cls, pairs: PairSet) -> "Subset":
+        return cls(pairs, np.arange(len(pairs)))
+
+    def keep(self, rows: Mask | NDArray[np.int64], stage: Stage | None = None) -> "Subset":
+        pairs = self.pairs.take(rows)
+        return Subset(pairs.after(stage) if stage and stage.dropped else pairs, self.rows[rows])
+
+    def filtered(self, step: FilterStep) -> "Subset":
+        stage = step.stage()
+        pairs, kept = step.apply(self.pairs, stage)
+        return Subset(pairs.after(stage), self.rows[kept])
+
+    def cut(self, sizes: dict[str, int], seed: int, reason: str) -> "Subset":
+        rows = first_rows(sample_order(self.pairs, seed), sizes)
+        return self.keep(rows, Stage.dropping("training size", len(self.pairs), {reason: len(self.pairs) - len(rows)}))
+
+
+@frozen(eq=False)
+class Parts:
+    """A cell's pairs. Under cross-validation, `train.rows` index the one test set, and folds are yet to be made."""
+
+    train: Subset
+    dev: PairSet | None
+    tests: dict[str, PairSet]
+    late_filters: tuple[FilterStep, ...]
+    """The training set's filters from the first that learns on, which wait for each fold."""
+
+
+def divide(cells: Sequence[Cell], data: DataSets) -> list[Parts]:
+    """Each cell's parts. Cells that differ only in the training set's filters get equally many training pairs."""
+    splits = [_split(cell, data) for cell in cells]
+    filtered = [_filtered(cell, data, split) for cell, split in zip(cells, splits, strict=True)]
+    counts = {id(parts): parts.train.pairs.label_counts() for parts in filtered}
+    divided = []
+    for cell, split, parts in zip(cells, splits, filtered, strict=True):
+        rivals = [counts[id(other)] for other, source in zip(filtered, splits, strict=True) if source is split]
+        divided.append(_sized(cell, data, parts, rivals))
+    return divided
+
+
+def all_training_pairs(cell: Cell, data: DataSets, parts: Parts) -> PairSet:
+    """What the final model is fitted on: the dev part too, if it was taken from the training set, and never a test pair."""
+    evaluation = cell.config.evaluation
+    whole = _split(cell, data, with_dev=False) if evaluation.dev == cell.config.train else _split(cell, data)
+    return _sized(cell, data, _filtered(cell, data, whole), []).train.pairs
+
+
+def _split(cell: Cell, data: DataSets, *, with_dev: bool = True) -> Parts:
+    config, name = cell.config, cell.config.train
+    evaluation = config.evaluation
+    dev_name = evaluation.dev if with_dev else None
+    built = {each: data.build(cell, each) for each in cell.data}
+
+    def same_corpus(other: str) -> bool:
+        """A mined set that shares documents with the training set gives only its held-out side."""
+        if other == name or not cell.data[other].miners:
+            return other == name
+        return bool(from_documents(built[other], data.source(cell, name)).any())
+
+    def on_side(each: str, side: Side, shares: tuple[float, float]) -> PairSet:
+        mask = sides(built[each], cell.engine.seed, *shares)[side]
+        stage = Stage.dropping(f"split: {side} part", len(mask), {"on another side of the split": (~mask).sum()})
+        return built[each].take(mask).after(stage)
+
+    def make() -> Parts:
+        roles: list[tuple[str, Side]] = [(each, "test") for each in evaluation.test if not evaluation.folds]
+        roles += [(dev_name, "dev")] if dev_name else []
+        reserved = {
+            side for each, side in roles if same_corpus(each) or name in (cell.data[each].spec.borrow or {}).values()
+        }
+        full = evaluation.test_share, evaluation.dev_share
+        training = evaluation.test_share * ("test" in reserved), evaluation.dev_share * ("dev" in reserved)
+
+        def part(each: str, side: Side) -> PairSet:
+            spec = cell.data[each].spec
+            if spec.part:
+                pairs = on_side(each, spec.part, full)
+            elif side == "train":
+                pairs = on_side(each, side, training) if reserved else built[each]
+            else:
+                pairs = on_side(each, side, full) if same_corpus(each) else built[each]
+            for label, lender in (spec.borrow or {}).items():
+                pairs = _borrowing(pairs, on_side(lender, side, full), normal(label), lender, cell.engine.seed)
+            if not len(pairs):
+                raise DiscoFrameError(
+                    f'evaluation: the {side} part of "{each}" is empty, as it has too few documents. '
+                    f"Raise {'dev' if side == 'dev' else 'test'}_share, or cross-validate with folds."
+                )
+            return named(pairs, each)
+
+        train = Subset.whole(part(name, "train"))
+        if evaluation.folds:
+            return Parts(train, None, {name: train.pairs}, ())
+        tests = {each: part(each, "test") for each in evaluation.test}
+        parts = Parts(train, part(dev_name, "dev") if dev_name else None, tests, ())
+        return _without_leaks(cell, parts)
+
+    if cell.data[name].spec.part and (name in evaluation.test or name == dev_name) and not evaluation.folds:
+        raise DiscoFrameError(
+            f"data.{name}.part: a set that is split for training and testing cannot also name a part."
+        )
+    shape = evolve(evaluation, dev=dev_name, train_fraction=1.0, pairwise=False, metric="accuracy", repeats=1)
+    borrowing = [[each.spec.borrow, each.spec.part] for each in cell.data.values()]
+    return data.once(["split", list(map(id, built.values())), shape, borrowing], make)
+
+
+def _borrowing(pairs: PairSet, lent: PairSet, label: str, lender: str, seed: int) -> PairSet:
+    """The set with as many of the lender's pairs as its own commonest label has."""
+    own = pairs.take(np.array(pairs.column("label"), object) != label)
+    rows = first_rows(sample_order(lent, seed), {label: max(own.label_counts().values(), default=0)})
+    if len(own) and not len(rows):
+        raise DiscoFrameError(f'borrow: the held-out part of "{lender}" has no pair labelled "{label}".')
+    stage = Stage.dropping(f"borrow {label} from {lender}", len(pairs) + len(rows), {"replaced": len(pairs) - len(own)})
+    return (own + evolve(lent.take(rows), funnel=())).after(stage)
+
+
+def _without_leaks(cell: Cell, parts: Parts) -> Parts:
+    held_out = [*parts.tests.values(), *([parts.dev] if parts.dev else [])]
+    clean, stage = leaks(parts.train.pairs, held_out, documents=not cell.config.evaluation.shared_documents)
+    if len(clean) and not clean.any():
+        raise DiscoFrameError(
+            f"evaluation: no training pair is left.{why_empty(PairSet().after(stage))} To split the documents that the "
+            'sets share, give the test set part = "test"; or set shared_documents = true.'
+        )
+    return evolve(parts, train=parts.train.keep(clean, stage))
+
+
+def _filtered(cell: Cell, data: DataSets, parts: Parts) -> Parts:
+    name = cell.config.train
+    steps = cell.data[name].filters[data.shared_filters(cell, name) :]
+    early = next((i for i, step in enumerate(steps) if step.learns), len(steps))
+
+    def through(count: int) -> Subset:
+        if not count:
+            return parts.train
+        key = ["filtered", id(parts), [step.filter for step in steps[:count]]]
+        return data.once(key, lambda: through(count - 1).filtered(steps[count - 1]))
+
+    def make() -> Parts:
+        result = evolve(parts, train=through(early), late_filters=steps[early:])
+        return _without_leaks(cell, result) if early and not cell.config.evaluation.folds else result
+
+    with located(f"data.{name}"):
+        return data.once(["parts", id(parts), [step.filter for step in steps]], make)
+
+
+def _sized(cell: Cell, data: DataSets, parts: Parts, rivals: list[Counter[str]]) -> Parts:
+    evaluation, name = cell.config.evaluation, cell.config.train
+    own, largest = cell.data[name].spec.per_label, data.sample_size(cell, name)
+    fraction = evaluation.train_fraction
+    if isinstance(own, int) and isinstance(largest, int) and own < largest:
+        fraction *= min(1, own / max(data.build(cell, name).label_counts().values()))
+    counts = data.once(["counts", id(parts)], parts.train.pairs.label_counts)
+    equal = {
+        label: min([count, *(rival[label] for rival in rivals if rival[label] and evaluation.equal_size)])
+        for label, count in counts.items()
+    }
+    sizes = {label: max(1, round(count * fraction)) for label, count in equal.items()}
+
+    def make() -> Parts:
+        train = parts.train
+        for wanted, reason in ((equal, "beyond the smallest cell's size"), (sizes, "beyond the cell's share")):
+            if sum(wanted.values()) < len(train.pairs):
+                train = train.cut(wanted, cell.engine.seed, reason)
+        return evolve(parts, train=evolve(train, pairs=named(train.pairs, name)))
+
+    return data.once(["sized", id(parts), equal, sizes], make)

@@ -1,0 +1,237 @@
+"""Planning an experiment: every cell's components and files are checked before any data is read."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from attrs import asdict, field, frozen
+
+from discoframe.data.errors import DiscoFrameError, located
+from discoframe.data.source import Source
+from discoframe.experiment import sweep
+from discoframe.experiment.config import Config, DataSet, Experiment, expand, parse_config
+from discoframe.pipeline.engine import Engine
+from discoframe.pipeline.filtering import FilterStep, plan_filters
+from discoframe.pipeline.inputs import Inputs, PathLike, find_inputs
+from discoframe.pipeline.labels import Selection, selection
+from discoframe.pipeline.layers import refuse_document_layers
+from discoframe.pipeline.mining import Mining, plan_mining
+from discoframe.pipeline.model import check_saveable
+from discoframe.pipeline.recipe import Recipe, plan_recipe
+from discoframe.plugin.component import Component
+from discoframe.plugin.options import structure
+from discoframe.plugin.registry import Registry
+from discoframe.plugin.spec import package_file
+
+QUICKSTART = "quickstart"
+PACKAGED = "package:"
+
+
+@frozen(eq=False)
+class DataPlan:
+    name: str
+    spec: DataSet
+    inputs: Inputs
+    reader: Component[Any] | None
+    selection: Selection
+    miners: tuple[Component[Any], ...]
+    filters: tuple[FilterStep, ...]
+
+
+@frozen(eq=False)
+class Cell:
+    """One combination of a sweep."""
+
+    number: int
+    settings: dict[str, Any]
+    config: Config
+    engine: Engine
+    data: dict[str, DataPlan]
+    """The sets that the cell uses."""
+    recipe: Recipe
+
+    def mining(self, name: str, filters: list[Component[Any]]) -> Mining:
+        return plan_mining(self.engine, self.data[name].miners, filters)
+
+    def defaulted(self) -> dict[str, Any]:
+        """The cell's config with every default filled in and every path absolute."""
+        base, recipe = self.engine.base.resolve(), self.recipe
+        top = asdict(self.config.experiment, recurse=False, filter=lambda key, _: key.name != "sweep")
+        plans = [*recipe.plans, *(step.plan for data in self.data.values() for step in data.filters)]
+        plans += [
+            self.mining(name, [s.filter for s in data.filters]).plan for name, data in self.data.items() if data.miners
+        ]
+        annotators = [*self.engine.annotators, *(annotator for plan in plans for annotator in plan.annotators)]
+        return top | {
+            "plugins": [str(base / expand(path)) for path in self.config.experiment.plugins],
+            "annotators": list({each.name: _table(each) for each in annotators}.values()),
+            "data": {name: _defaulted_data(data, base) for name, data in self.data.items()},
+            "model": {
+                "filters": [_table(step.filter) for step in recipe.filters],
+                "encoders": [_table(encoder) for encoder in recipe.encoders],
+                "classifier": _table(recipe.classifier),
+            },
+            "evaluation": asdict(self.config.evaluation),
+        }
+
+
+@frozen(eq=False)
+class Plan:
+    """A checked experiment. Closing its engine stops the workers that all its cells share."""
+
+    name: str
+    engine: Engine
+    cells: list[Cell]
+    sweep: dict[str, list[Any]]
+    missing: list[str] = field(factory=list)
+    """The files and resources that are absent. Only a dry run goes on without them."""
+
+
+def plan_experiment(
+    experiment: PathLike | Mapping[str, Any],
+    settings: Mapping[str, Any] | None = None,
+    registry: Registry | None = None,
+    *,
+    dry_run: bool = False,
+) -> Plan:
+    path = None if isinstance(experiment, Mapping) else _config_file(experiment)
+    base = path.parent if path else Path()
+    with located(str(path or "")):
+        tables = {"name": path.stem} | Source(path).toml() if path else dict(experiment)  # type: ignore[arg-type]
+        registry = registry.copy() if registry else Registry()
+        if isinstance(model := tables.get("model", {}), Mapping):
+            defaults = {"encoders": list(registry.defaults.encoders), "classifier": registry.defaults.classifier}
+            tables["model"] = defaults | dict(model)
+        tables = sweep.overridden(tables, settings or {})
+        top = structure(Experiment, tables, "an experiment", "key")
+        with located("plugins"):
+            for plugin in top.plugins:
+                registry.add(base / expand(plugin))
+        with located("executor"):
+            engine = Engine(registry, jobs=top.jobs, executor=top.executor, base=base)
+        combinations = list(sweep.cells(tables))
+        planner = _Planner(engine, dry_run)
+        cells = [
+            planner.cell(number, chosen, parse_config(cell, sweeping=len(combinations) > 1))
+            for number, (chosen, cell) in enumerate(combinations)
+        ]
+    return Plan(top.name, engine, cells, sweep.axes(tables), list(dict.fromkeys(planner.missing)))
+
+
+def fingerprint(*values: Any) -> bytes:
+    """Equal for equal settings."""
+    return msgspec.json.encode(
+        values, enc_hook=lambda value: value.config if isinstance(value, Component) else repr(value)
+    )
+
+
+class _Planner:
+    def __init__(self, engine: Engine, dry_run: bool) -> None:
+        self._engine = engine
+        self._dry_run = dry_run
+        self._inputs: dict[bytes, Inputs] = {}
+        self.missing: list[str] = []
+
+    def cell(self, number: int, settings: dict[str, Any], config: Config) -> Cell:
+        with located("annotators"):
+            engine = self._engine.variant(config.experiment.annotators, config.experiment.seed)
+        model, evaluation = config.model, config.evaluation
+        recipe = plan_recipe(engine, model.encoders, model.classifier, model.filters, prefix="model")
+        with located("model"):
+            check_saveable(recipe)
+        used = {config.train, *evaluation.test, evaluation.dev}
+        used |= {
+            lender for name, spec in config.data.items() if name in used for lender in (spec.borrow or {}).values()
+        }
+        data = {name: self._data(engine, name, spec, name in used) for name, spec in config.data.items()}
+        cell = Cell(number, settings, config, engine, {name: data[name] for name in data if name in used}, recipe)
+        with self._may_be_missing("model"):
+            for component in recipe.components:
+                component.checked()
+        for name, plan in cell.data.items():
+            if name != config.train and (learner := next((step for step in plan.filters if step.learns), None)):
+                raise DiscoFrameError(
+                    f"data.{name}.filters: {learner.filter} learns, so only the training set can use it."
+                )
+            with self._may_be_missing(f"data.{name}"):
+                filters = [step.filter for step in plan.filters]
+                for component in (*plan.miners, *filters):
+                    component.checked()
+                layer_plans = [*(step.plan for step in plan.filters), *recipe.plans]
+                for each in layer_plans + ([cell.mining(name, filters).plan] if plan.miners else []):
+                    each.check(plan.inputs.given_layers)
+        return cell
+
+    def _data(self, engine: Engine, name: str, spec: DataSet, used: bool) -> DataPlan:
+        with located(f"data.{name}.reader"):
+            reader = None if spec.reader is None else engine.build("reader", spec.reader)
+        with located(f"data.{name}.miners"):
+            miners = engine.build_all("miner", spec.miners)
+        with located(f"data.{name}.filters"):
+            filters = engine.build_all("filter", spec.filters)
+            if not miners:
+                refuse_document_layers(filters)
+            steps = plan_filters(engine, filters)
+        with located(f"data.{name}.labels"):
+            chosen = selection(engine, spec.types, spec.labels)
+        key = fingerprint(spec.path, reader, bool(miners))
+        with self._may_be_missing(f"data.{name}.path"):
+            if used and key not in self._inputs:
+                paths = [_data_path(path) for path in spec.path]
+                self._inputs[key] = find_inputs(engine, paths, "documents" if miners else "pairs", reader)
+        return DataPlan(name, spec, self._inputs.get(key, Inputs(())), reader, chosen, miners, steps)
+
+    @contextmanager
+    def _may_be_missing(self, key: str) -> Iterator[None]:
+        try:
+            with located(key):
+                yield
+        except DiscoFrameError as error:
+            if not self._dry_run:
+                raise
+            self.missing.append(str(error))
+
+
+def _config_file(name: PathLike) -> Path:
+    path = Path(name)
+    if name == QUICKSTART and not path.is_file():
+        package = Path(__file__).parent.parent
+        path = package / "quickstart.toml"
+        return path if path.exists() else package.parent / "examples" / "quickstart.toml"
+    if not path.is_file():
+        raise DiscoFrameError(f"there is no config file {path}.")
+    return path
+
+
+def _data_path(path: str) -> str:
+    if path.startswith(PACKAGED):
+        return str(package_file(path.removeprefix(PACKAGED).replace("/", ":", 1)))
+    return expand(path)
+
+
+def _table(component: Component[Any]) -> dict[str, Any]:
+    """The component's table, with the user's own files at their absolute paths."""
+    resolved = asdict(component.instance, recurse=False) if component.options else {}
+
+    def portable(given: Any, found: Any) -> Any:
+        if isinstance(given, tuple):
+            return [portable(*both) for both in zip(given, found, strict=True)]
+        return found if isinstance(given, str) and Path(given).suffix else given
+
+    return {"use": component.name} | {
+        key: portable(value, resolved.get(key, value)) for key, value in component.options.items()
+    }
+
+
+def _defaulted_data(data: DataPlan, base: Path) -> dict[str, Any]:
+    spec = data.spec
+    own_map = isinstance(spec.labels, str) and spec.labels.lower().endswith(".toml")
+    return asdict(spec, recurse=False) | {
+        "path": [path if path.startswith((PACKAGED, "$", "~")) else str(base / path) for path in spec.path],
+        "reader": data.reader and _table(data.reader),
+        "labels": data.selection.rules if own_map else spec.labels,
+        "miners": [_table(miner) for miner in data.miners],
+        "filters": [_table(step.filter) for step in data.filters],
+    }

@@ -1,0 +1,110 @@
+"""Setting dotted keys in a config, and expanding its sweep into cells."""
+
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from itertools import product
+from math import prod
+from typing import Any
+
+from discoframe.data.errors import DiscoFrameError, located, suggest
+from discoframe.plugin.options import NONE, parse_choice
+
+MOST_CELLS = 10_000
+
+_FIXED = ("name", "jobs", "executor", "plugins", "sweep")
+_ONE_COMPONENT = ("classifier", "reader", "executor")
+_COMPONENTS = ("encoders", "filters", "miners", "annotators")
+
+
+def axes(tables: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """The sweep's lists by dotted key, whether or not the keys were quoted."""
+
+    def walk(table: Any, prefix: str) -> Iterator[tuple[str, list[Any]]]:
+        if isinstance(table, Mapping):
+            for key, value in table.items():
+                yield from walk(value, f"{prefix}.{key}" if prefix else key)
+        elif not isinstance(table, list | tuple) or not table:
+            raise DiscoFrameError(f'sweep: "{prefix}" must have a list of one or more values.')
+        elif prefix.partition(".")[0] in _FIXED:
+            raise DiscoFrameError(f'sweep: "{prefix}" is the same for a whole run, and cannot be swept.')
+        else:
+            yield prefix, list(table)
+
+    return dict(walk(tables.get("sweep", {}), ""))
+
+
+def overridden(tables: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The config with some keys set. A key that is set is no longer swept; `sweep.KEY` sets its list."""
+    sweep, changed = axes(tables), deepcopy(dict(tables))
+    for key, value in settings.items():
+        if key.startswith("sweep."):
+            sweep[key.removeprefix("sweep.").strip("\"'")] = value
+        elif key == "sweep":
+            sweep = axes({"sweep": value})
+        else:
+            sweep.pop(key, None)
+            set_key(changed, key, value)
+    return changed | {"sweep": sweep}
+
+
+def cells(tables: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """Each combination's settings, and the config with them applied. The last key varies fastest."""
+    sweep = axes(tables)
+    if (size := prod(map(len, sweep.values()))) > MOST_CELLS:
+        raise DiscoFrameError(f"sweep: it has {size:,} cells, and the limit is {MOST_CELLS:,}.")
+    for values in product(*sweep.values()):
+        settings = dict(zip(sweep, values, strict=True))
+        cell = deepcopy({key: value for key, value in tables.items() if key != "sweep"})
+        with located("sweep"):
+            for key in sorted(settings, key=lambda key: key.count(".")):
+                set_key(cell, key, deepcopy(settings[key]))
+        yield settings, cell
+
+
+def set_key(tables: dict[str, Any], key: str, value: Any) -> None:
+    """A component in a list is reached by its name or position, or directly if it is the only one."""
+    *path, last = key.split(".")
+    table = tables
+    with located(key):
+        while path:
+            step = path.pop(0)
+            if step in _COMPONENTS:
+                items = table.get(step, [])
+                table[step] = items = list(items) if isinstance(items, list | tuple) else [items]
+                names = [_as_table(item).get("use") for item in items]
+                selector = path[0] if path else last
+                position = names.index(selector) if selector in names else int(selector) if selector.isdigit() else None
+                if not items or (position is None and len(items) > 1) or (position or 0) >= len(items):
+                    raise DiscoFrameError(f"say which of the {step} is meant. {suggest(selector, map(str, names))}")
+                if position is not None and not path:
+                    items[position] = value
+                    return
+                path = path[position is not None :]
+                table = items[position or 0] = _as_table(items[position or 0])
+            else:
+                table[step] = (
+                    _as_table(table[step]) if step in _ONE_COMPONENT and step in table else table.get(step, {})
+                )
+                table = table[step]
+                if not isinstance(table, dict):
+                    raise DiscoFrameError(f'"{step}" is not a table, so it has no keys.')
+        table[last] = value
+
+
+def show(value: Any) -> str:
+    """A setting in the short form of the command line."""
+    if isinstance(value, Mapping):
+        options = ",".join(f"{key}={show(item)}" for key, item in value.items() if key != "use")
+        return f"{value['use']}{':' if options else ''}{options}" if "use" in value else f"{{{options}}}"
+    if isinstance(value, list | tuple):
+        return " + ".join(map(show, value)) or NONE
+    return str(value).lower() if isinstance(value, bool) or value is None else str(value)
+
+
+def _as_table(choice: Any) -> dict[str, Any]:
+    if isinstance(choice, str):
+        name, options = parse_choice(choice)
+        return {"use": name, **options}
+    if not isinstance(choice, dict):
+        raise DiscoFrameError("only a component given by name or table has keys to set.")
+    return choice

@@ -1,0 +1,1 @@
+"""The calls that `discoframe` exports. The commands are thin shells around them."""

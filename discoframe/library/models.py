@@ -1,0 +1,74 @@
+"""Training, loading and evaluating models."""
+
+from discoframe.data.errors import DiscoFrameError
+from discoframe.evaluation.metrics import Judged, Scores
+from discoframe.library.pairs import Choices, PairInput, as_pairs
+from discoframe.pipeline.engine import Engine
+from discoframe.pipeline.filtering import FilterStep, apply_filters, plan_filters
+from discoframe.pipeline.inputs import PathLike
+from discoframe.pipeline.layers import refuse_document_layers
+from discoframe.pipeline.model import Model
+from discoframe.pipeline.recipe import Recipe, plan_recipe
+from discoframe.pipeline.training import fit, fit_filter, labelled, require_labels, why_empty
+from discoframe.plugin.component import Choice
+from discoframe.plugin.registry import Registry
+
+
+def train(
+    pairs: PairInput,
+    *,
+    encoders: Choices | None = None,
+    classifier: Choice | None = None,
+    filters: Choices = (),
+    annotators: Choices = (),
+    seed: int = 0,
+    jobs: int | None = None,
+    registry: Registry | None = None,
+) -> Model:
+    """Fit a model on labelled pairs.
+
+    Filters that only narrow spans become part of the model, and are replayed whenever it predicts.
+    Any others run first, and shape the training set alone.
+    """
+    with Engine(registry, annotators=annotators, jobs=jobs, seed=seed) as engine:
+        steps, recipe = plan_training(engine, encoders, classifier, filters)
+        training = labelled(as_pairs(engine, pairs))
+        require_labels(training)
+        for step in steps:
+            training = apply_filters(engine, [fit_filter(step, training, seed)], training)
+        engine.workers.progress("train", 0, 1, "models")
+        model = fit(recipe, recipe.prepare(training), seed=seed)
+        engine.workers.progress("train", 1, 1, "models")
+        return model
+
+
+def plan_training(
+    engine: Engine, encoders: Choices | None, classifier: Choice | None, filters: Choices
+) -> tuple[list[FilterStep], Recipe]:
+    """The training set's filters, and the model's recipe."""
+    steps = plan_filters(engine, [each.checked() for each in engine.build_all("filter", filters)])
+    refuse_document_layers(step.filter for step in steps)
+    recipe = plan_recipe(engine, encoders, classifier, [step.filter for step in steps if step.replayable])
+    for component in recipe.components:
+        component.checked()
+    return [step for step in steps if not step.replayable], recipe
+
+
+def load(path: PathLike, *, registry: Registry | None = None) -> Model:
+    """Open a saved model. Its components are found by name in the registry; its files run no code."""
+    return Model.load(path, registry)
+
+
+def evaluate(model: Model, pairs: PairInput, *, jobs: int | None = None, registry: Registry | None = None) -> Scores:
+    """Score a model on labelled pairs. A gold label that the model lacks counts against it."""
+    with Engine(registry, jobs=jobs) as engine:
+        gold = labelled(as_pairs(engine, pairs))
+        if not len(gold):
+            raise DiscoFrameError(f"there are no pairs to evaluate on.{why_empty(gold)}")
+        found = {*gold.label_counts(), *(label for others in gold.column("other_labels") for label in others)}
+        if found.isdisjoint(model.labels):
+            raise DiscoFrameError(
+                f"the pairs have the labels {', '.join(sorted(found)[:8])}, and the model has "
+                f"{', '.join(model.labels[:8])}. Read the pairs through a label map."
+            )
+        return Judged.of(gold, model.labels, model.probabilities(gold, engine.workers).argmax(axis=1)).scores()

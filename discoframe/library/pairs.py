@@ -1,0 +1,119 @@
+"""Getting pairs: reading, mining and filtering."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias
+
+from discoframe.data.document import Document
+from discoframe.data.errors import DiscoFrameError
+from discoframe.data.pairset import PairLike, PairSet, as_record
+from discoframe.pipeline.engine import Engine
+from discoframe.pipeline.filtering import FilterStep, OnDrop, apply_filters, plan_filters
+from discoframe.pipeline.inputs import Inputs, PathLike, find_inputs
+from discoframe.pipeline.labels import Selection, selection
+from discoframe.pipeline.layers import refuse_document_layers
+from discoframe.pipeline.mining import plan_mining
+from discoframe.pipeline.reading import Reading
+from discoframe.plugin.component import Choice
+from discoframe.plugin.registry import Registry
+
+Choices: TypeAlias = Choice | Iterable[Choice]
+TextInput: TypeAlias = PathLike | Document | Iterable[PathLike | Document | Mapping[str, Any]]
+"""Files, folders or globs; or documents, as `Document`s or as dicts with `id` and `text`."""
+PairInput: TypeAlias = PathLike | Iterable[PathLike] | Iterable[PairLike]
+"""Files, folders or globs; or pairs."""
+
+
+def read_pairs(
+    paths: PathLike | Iterable[PathLike],
+    *,
+    reader: Choice | None = None,
+    types: str | Iterable[str] = (),
+    labels: str | Mapping[str, Any] | None = None,
+    skip_bad_files: bool = False,
+    registry: Registry | None = None,
+) -> PairSet:
+    """Read stored or labelled pairs, keeping only the relation `types` named, through the label map `labels`."""
+    engine = Engine(registry, jobs=1)
+    chosen = selection(engine, types, labels)
+    return Reading(engine, find_inputs(engine, paths, "pairs", reader), skip_bad_files=skip_bad_files).pairs(chosen)
+
+
+def read_documents(
+    paths: PathLike | Iterable[PathLike], *, reader: Choice | None = None, registry: Registry | None = None
+) -> Iterable[Document]:
+    """Read documents one by one, with whatever layers their files give."""
+    return open_documents(Engine(registry, jobs=1), paths, reader)[0].documents()
+
+
+def mine(
+    texts: TextInput,
+    *,
+    miners: Choices | None = None,
+    filters: Choices = (),
+    annotators: Choices = (),
+    reader: Choice | None = None,
+    skip_bad_files: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+    registry: Registry | None = None,
+) -> PairSet:
+    """Mine pairs from raw text, in the order of its documents. The result does not depend on `jobs`."""
+    with Engine(registry, annotators=annotators, jobs=jobs, seed=seed) as engine:
+        built = [each.checked() for each in engine.build_all("miner", miners or engine.registry.defaults.miners)]
+        steps = plain_filters(engine, filters)
+        mining = plan_mining(engine, built, [step.filter for step in steps])
+        reading, inputs = open_documents(engine, texts, reader, skip_bad_files)
+        for plan in (mining.plan, *(step.plan for step in steps)):
+            plan.check(inputs.given_layers)
+        return apply_filters(engine, steps, mining.run(engine, reading, Selection()))
+
+
+def filter(
+    pairs: PairInput,
+    filters: Choices,
+    *,
+    on_drop: OnDrop | None = None,
+    annotators: Choices = (),
+    jobs: int | None = None,
+    registry: Registry | None = None,
+) -> PairSet:
+    """The pairs that pass the filters. `on_drop(record, filter, reason)` is told of each that does not."""
+    with Engine(registry, annotators=annotators, jobs=jobs) as engine:
+        steps = plain_filters(engine, filters)
+        refuse_document_layers(step.filter for step in steps)
+        return apply_filters(engine, steps, as_pairs(engine, pairs), on_drop)
+
+
+def plain_filters(engine: Engine, filters: Choices) -> tuple[FilterStep, ...]:
+    steps = plan_filters(engine, [each.checked() for each in engine.build_all("filter", filters)])
+    for step in steps:
+        if step.learns:
+            raise DiscoFrameError(f"{step.filter} learns from training pairs. Use it in `train` or in an experiment.")
+    return steps
+
+
+def as_pairs(engine: Engine, pairs: PairInput) -> PairSet:
+    """Read what is named by path, and give pairs from memory the labels that they would have in a file."""
+    if isinstance(pairs, PairSet):
+        return pairs
+    items: list[Any] = [pairs] if isinstance(pairs, str | os.PathLike) else list(pairs)
+    chosen = Selection()
+    if items and all(isinstance(item, str | os.PathLike) for item in items):
+        return Reading(engine, find_inputs(engine, items, "pairs")).pairs(chosen)
+    records = list(map(as_record, items))
+    return PairSet.from_records(record for record in records if not chosen.reason_to_drop(record))
+
+
+def open_documents(
+    engine: Engine, texts: TextInput, reader: Choice | None, skip_bad_files: bool = False
+) -> tuple[Reading, Inputs]:
+    items: list[Any] = [texts] if isinstance(texts, str | os.PathLike | Document | Mapping) else list(texts)
+    paths = [item for item in items if isinstance(item, str | os.PathLike)]
+    given = [
+        item if isinstance(item, Document) else Document.from_dict(item, str(number))
+        for number, item in enumerate(items)
+        if not isinstance(item, str | os.PathLike)
+    ]
+    inputs = find_inputs(engine, paths, "documents", reader) if paths else Inputs(())
+    return Reading(engine, inputs, given, skip_bad_files=skip_bad_files), inputs

@@ -1,0 +1,1 @@
+"""Planning, reading, annotating, mining, filtering and training, and the Model."""

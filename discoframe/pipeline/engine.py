@@ -1,0 +1,73 @@
+"""What every stage of one job shares: the registry, the preferred annotators, the workers and the seed."""
+
+from collections.abc import Iterable, Mapping
+from copy import copy
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+from discoframe.data.errors import DiscoFrameError
+from discoframe.data.funnel import Stage
+from discoframe.pipeline.workers import Workers, available_cores
+from discoframe.plugin.component import Choice, Component
+from discoframe.plugin.events import StageFinished
+from discoframe.plugin.registry import Registry
+
+
+class Engine:
+    """Use it as a context manager, so that its workers stop. `base` is where relative paths start."""
+
+    def __init__(
+        self,
+        registry: Registry | None = None,
+        *,
+        annotators: Choice | Iterable[Choice] = (),
+        jobs: int | None = None,
+        executor: Choice | None = None,
+        seed: int = 0,
+        base: Path = Path(),
+    ) -> None:
+        if jobs is not None and jobs < 1:
+            raise DiscoFrameError(f"jobs must be at least 1, not {jobs}.")
+        if not 0 <= seed < 2**32:
+            raise DiscoFrameError(f"seed must be from 0 to {2**32 - 1}, not {seed}.")
+        self.registry = registry or Registry()
+        self.seed = seed
+        self.base = base
+        self._prefer(annotators)
+        jobs = jobs or available_cores()
+        chosen = executor or (self.registry.defaults.executor if jobs > 1 else None)
+        start = self.build("executor", chosen).checked().instance.start if chosen else None
+        self.workers = Workers(jobs, start, partial(self.registry.notify, "progress"))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.workers.close()
+
+    def variant(self, annotators: Iterable[Choice], seed: int) -> Self:
+        """An engine with other annotators and another seed, on the same workers."""
+        other = copy(self)
+        other.seed = seed
+        other._prefer(annotators)
+        return other
+
+    def _prefer(self, annotators: Choice | Iterable[Choice]) -> None:
+        self.annotators: tuple[Component[Any], ...] = self.build_all("annotator", annotators)
+        self.providers: dict[str, Component[Any]] = {
+            layer: each for each in reversed(self.annotators) for layer in each.layers("provides")
+        }
+        """The preferred annotator of each layer that has one: the first that provides it."""
+
+    def build(self, kind: str, choice: Choice) -> Component[Any]:
+        return self.registry.build(kind, choice, self.base)
+
+    def build_all(self, kind: str, choices: Choice | Iterable[Choice]) -> tuple[Component[Any], ...]:
+        several = isinstance(choices, Iterable) and not isinstance(choices, str | Mapping)
+        return tuple([self.build(kind, choice) for choice in (choices if several else [choices])])  # type: ignore[attr-defined]
+
+    def finish(self, *stages: Stage) -> tuple[Stage, ...]:
+        for stage in stages:
+            self.registry.notify("stage_finished", StageFinished(stage))
+        return stages

@@ -1,0 +1,118 @@
+"""A fitted model."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from discoframe.data.errors import DiscoFrameError, located
+from discoframe.data.funnel import Stage
+from discoframe.data.pairset import PairLike, PairSet
+from discoframe.pipeline import storage
+from discoframe.pipeline.encoding import Encoding
+from discoframe.pipeline.engine import Engine
+from discoframe.pipeline.filtering import plan_filters
+from discoframe.pipeline.layers import plan_layers, required
+from discoframe.pipeline.recipe import Recipe
+from discoframe.pipeline.workers import Workers
+from discoframe.plugin.registry import Registry
+
+
+class Prediction(NamedTuple):
+    label: str
+    scores: dict[str, float]
+    """A probability for each of the model's labels."""
+
+
+@frozen(eq=False, repr=False)
+class Model:
+    """Predicts the relation between two spans. It never changes, so threads may share it."""
+
+    labels: tuple[str, ...]
+    recipe: Recipe
+    encodings: tuple[Encoding, ...]
+    classifier: Any
+    """What the classifier's `fit` returned."""
+    funnel: tuple[Stage, ...] = ()
+    """How its training pairs came to be."""
+
+    def __repr__(self) -> str:
+        encoders = " + ".join(encoder.name for encoder in self.recipe.encoders)
+        return f"<Model {encoders} → {self.recipe.classifier.name}: {', '.join(self.labels)}>"
+
+    def predict(self, pairs: Iterable[PairLike]) -> list[Prediction]:
+        """A prediction for each pair, in order."""
+        return self.predictions(self.probabilities(pairs))
+
+    def probabilities(self, pairs: Iterable[PairLike], workers: Workers | None = None) -> NDArray[np.float64]:
+        """A row for each pair, and a column for each of `labels`."""
+        return self.score((self.recipe.on(workers) if workers else self.recipe).prepare(PairSet.of(pairs)))
+
+    def predictions(self, probabilities: NDArray[np.float64]) -> list[Prediction]:
+        return [
+            Prediction(self.labels[best], dict(zip(self.labels, row, strict=True)))
+            for best, row in zip(probabilities.argmax(axis=1).tolist(), probabilities.tolist(), strict=True)
+        ]
+
+    def score(self, prepared: PairSet) -> NDArray[np.float64]:
+        """The probabilities of pairs that have been through `recipe.prepare`."""
+        parts = [np.empty((0, len(self.labels)))]
+        for batch in prepared.batches:
+            views = tuple([encoding.encode(batch) for encoding in self.encodings])
+            with self.recipe.classifier.blamed():
+                parts.append(np.asarray(self.classifier.predict(views), np.float64))
+            if parts[-1].shape != (len(batch), len(self.labels)) or not np.isfinite(parts[-1]).all():
+                raise self.recipe.classifier.failure("must give a finite probability for each pair and label.")
+        return np.concatenate(parts)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a folder of JSON and arrays. An earlier model there is replaced only on success."""
+        recipe, part = self.recipe, storage.Part.of
+        annotators = {annotator.name: annotator for plan in recipe.plans for annotator in plan.annotators}
+        saved = storage.Saved(
+            labels=self.labels,
+            annotators=[part(annotator) for annotator in annotators.values()],
+            layers={
+                layer: step.annotator.name
+                for plan in recipe.plans
+                for step in plan.steps
+                for layer in sorted(step.layers)
+            },
+            filters=[part(step.filter) for step in recipe.filters],
+            encoders=[part(each.encoder, each.fitted, each.vocabulary) for each in self.encodings],
+            classifier=part(recipe.classifier, self.classifier),
+            funnel=self.funnel,
+        )
+        storage.write(saved, Path(path))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], registry: Registry | None = None) -> Self:
+        """Open a saved model. Its components are found by name in the registry; its files run no code."""
+        saved = storage.read(Path(path))
+        with located(str(path)):
+            engine = Engine(registry, jobs=1)
+            annotators = {part.name: part.component("annotator", engine.registry) for part in saved.annotators}
+            engine.providers = {layer: annotators[name] for layer, name in saved.layers.items()}
+            filters = [part.component("filter", engine.registry) for part in saved.filters]
+            encoders = tuple([part.component("encoder", engine.registry) for part in saved.encoders])
+            classifier = saved.classifier.component("classifier", engine.registry)
+            plan = plan_layers(engine, required(encoders) - {"sentence"})
+            recipe = Recipe(plan_filters(engine, filters), encoders, classifier, plan).on(Workers())
+            encodings = [
+                Encoding(encoder, part.restore(encoder), part.vocabulary)
+                for encoder, part in zip(encoders, saved.encoders, strict=True)
+            ]
+            return cls(saved.labels, recipe, tuple(encodings), saved.classifier.restore(classifier), saved.funnel)
+
+
+def check_saveable(recipe: Recipe) -> None:
+    """Refuse before training what `Model.save` would refuse after it."""
+    annotators = [annotator for plan in recipe.plans for annotator in plan.annotators]
+    for component in (*annotators, *recipe.components):
+        storage.Part.of(component)
+        if reason := getattr(component.instance, "unsaveable", None):
+            raise DiscoFrameError(f"{component} cannot be saved: {reason}")

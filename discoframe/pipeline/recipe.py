@@ -1,0 +1,89 @@
+"""A recipe: the components of a model, checked against each other before any data is read."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+from attrs import evolve, frozen
+
+from discoframe.data.document import WORD_LAYERS
+from discoframe.data.errors import DiscoFrameError, located
+from discoframe.data.pairset import PairSet
+from discoframe.pipeline.encoding import view_of
+from discoframe.pipeline.engine import Engine
+from discoframe.pipeline.filtering import FilterStep, plan_filters
+from discoframe.pipeline.layers import LayerPlan, plan_layers, refuse_document_layers, required
+from discoframe.pipeline.workers import Workers
+from discoframe.plugin.component import Choice, Component
+
+
+@frozen(eq=False)
+class Recipe:
+    filters: tuple[FilterStep, ...]
+    encoders: tuple[Component[Any], ...]
+    classifier: Component[Any]
+    plan: LayerPlan
+    """The layers that the encoders need."""
+
+    @property
+    def plans(self) -> list[LayerPlan]:
+        return [*(step.plan for step in self.filters), self.plan]
+
+    @property
+    def components(self) -> list[Component[Any]]:
+        return [*(step.filter for step in self.filters), *self.encoders, self.classifier]
+
+    def on(self, workers: Workers) -> Self:
+        return evolve(self, filters=tuple([step.on(workers) for step in self.filters]), plan=self.plan.on(workers))
+
+    def prepare(self, pairs: PairSet) -> PairSet:
+        """The pairs as the encoders will see them. It involves no learning, so folds may share the result."""
+        for step in self.filters:
+            pairs = step.replay(pairs)
+        return pairs.annotated_by(self.plan)
+
+    def intern(self, prepared: PairSet) -> None:
+        """Annotate and intern now, so that workers receive symbols and need not each find them."""
+        for layer in required(self.encoders).intersection(("token", *WORD_LAYERS)):
+            for batch in prepared.batches:
+                batch.symbols(layer)
+
+
+def plan_recipe(
+    engine: Engine,
+    encoders: Choice | Iterable[Choice] | None = None,
+    classifier: Choice | None = None,
+    filters: Choice | Iterable[Choice] = (),
+    *,
+    prefix: str = "",
+) -> Recipe:
+    """Whatever is left open comes from the registry's defaults. `prefix` names the config table in messages."""
+    defaults = engine.registry.defaults
+    with located(prefix and f"{prefix}.classifier"):
+        learner = engine.build("classifier", defaults.classifier if classifier is None else classifier)
+    with located(prefix and f"{prefix}.encoders"):
+        built = engine.build_all("encoder", defaults.encoders if encoders is None else encoders)
+        if not built:
+            raise DiscoFrameError("a model needs at least one encoder.")
+        refuse_document_layers(built)
+        for encoder in built:
+            _check_view(encoder, learner)
+        plan = plan_layers(engine, required(built) - {"sentence"})
+    with located(prefix and f"{prefix}.filters"):
+        steps = plan_filters(engine, engine.build_all("filter", filters))
+        refuse_document_layers(step.filter for step in steps)
+        for step in steps:
+            if not step.replayable:
+                raise DiscoFrameError(
+                    f"{step.filter} drops pairs or reads their labels or cues, so it cannot be part of a model. "
+                    "Put it among the data set's filters."
+                )
+    return Recipe(steps, built, learner, plan)
+
+
+def _check_view(encoder: Component[Any], classifier: Component[Any]) -> None:
+    accepted = getattr(classifier.instance, "accepts", None)
+    if accepted is not None and view_of(encoder) not in accepted:
+        raise DiscoFrameError(
+            f"{classifier} takes {' or '.join(sorted(view.__name__ for view in accepted))} views, "
+            f"and {encoder} gives {view_of(encoder).__name__}. Choose another encoder or classifier."
+        )

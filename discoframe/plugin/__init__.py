@@ -1,0 +1,1 @@
+"""Hooks, the protocol of each kind of component, manifests and the Registry."""

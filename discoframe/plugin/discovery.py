@@ -1,0 +1,34 @@
+"""The ways in: entry points and local files."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import ModuleType
+
+from discoframe.plugin.manifest import load_manifest
+from discoframe.plugin.spec import package_file
+
+GROUP = "discoframe.plugins"
+
+
+def installed_plugins() -> Iterator[tuple[str, Callable[[], object]]]:
+    """The distribution behind each entry point, and a function that loads its plugin."""
+    found = [(point.dist.name if point.dist else point.name, point) for point in entry_points(group=GROUP)]
+    for provider, point in sorted(found, key=lambda item: (item[0], item[1].name)):
+        yield provider, partial(_load_entry_point, point)
+
+
+def load_file(path: Path) -> object:
+    """Run a Python file, or read a manifest."""
+    if path.suffix == ".toml":
+        return load_manifest(path)
+    # Left out of sys.modules, so that its classes travel to workers by value and two files may share a name.
+    module = ModuleType(f"discoframe_local_{path.stem}")
+    module.__file__ = str(path.resolve())
+    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    return module
+
+
+def _load_entry_point(point: EntryPoint) -> object:
+    return load_manifest(package_file(point.value)) if point.value.endswith(".toml") else point.load()

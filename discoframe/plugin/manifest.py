@@ -1,0 +1,59 @@
+"""Manifests: `registry.toml` files, which become plugins like any other."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from tomllib import TOMLDecodeError, loads
+from types import ModuleType
+from typing import Any
+
+from attrs import field, frozen
+
+from discoframe.data.errors import PluginError, located, suggest
+from discoframe.plugin.hooks import KINDS, hookimpl
+from discoframe.plugin.options import structure
+from discoframe.plugin.spec import Spec
+
+
+@frozen(kw_only=True)
+class Defaults:
+    """The built-in manifest's choices for whatever the user leaves open."""
+
+    miners: tuple[Any, ...] = ()
+    encoders: tuple[Any, ...] = ()
+    classifier: Any = None
+    executor: Any = None
+    layers: dict[str, str] = field(factory=dict)
+    """The annotator for each layer."""
+    readers: dict[str, str] = field(factory=dict)
+    """The reader of `documents` and of `pairs` for a file that no reader claims."""
+
+
+def builtin_manifest() -> Path:
+    """It is inside the package in a wheel, and beside `pyproject.toml` in an editable install."""
+    package = Path(__file__).parent.parent
+    packaged = package / "registry.toml"
+    return packaged if packaged.exists() else package.parent / "registry.toml"
+
+
+def load_manifest(path: Path) -> ModuleType:
+    """A plugin with a hook implementation for each table of the manifest."""
+    plugin = ModuleType(path.stem)
+    with located(str(path)):
+        try:
+            tables = loads(path.read_text("utf-8-sig"))
+        except (OSError, TOMLDecodeError, UnicodeError) as error:
+            raise PluginError(str(error)) from None
+        if "api" not in tables:
+            raise PluginError("it must start with the plugin API version, such as `api = 1`.")
+        vars(plugin)["DISCOFRAME_API"] = tables.pop("api")
+        vars(plugin)["defaults"] = structure(Defaults, tables.pop("defaults", {}), "[defaults]", "key")
+        for table, entries in tables.items():
+            if table not in (known := [f"{kind}s" for kind in KINDS]):
+                raise PluginError(f'there is no table "{table}". {suggest(table, known)}')
+            specs = {name: structure(Spec, entry, f"[{table}.{name}]", "key") for name, entry in entries.items()}
+            setattr(plugin, f"discoframe_{table}", _offering(specs))
+    return plugin
+
+
+def _offering(specs: Mapping[str, Spec]) -> Callable[[], Mapping[str, Spec]]:
+    return hookimpl(lambda: specs)

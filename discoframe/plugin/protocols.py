@@ -1,0 +1,138 @@
+"""What each kind of component does. A component is a frozen attrs class whose fields are its options.
+
+Any component may also have:
+
+- `requires`: the layers that it reads, as a class attribute or a property;
+- `check()`: raises `DiscoFrameError` when something that it needs is missing. It is called when planning.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
+from concurrent import futures
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from discoframe.data.batch import PairBatch
+from discoframe.data.document import Document, Sentence
+from discoframe.data.pair import Drop, Pair
+from discoframe.data.record import Record
+from discoframe.data.source import Source
+from discoframe.data.views import View
+from discoframe.plugin.training import State, Training
+
+
+class Reader(Protocol):
+    """Turns a file into documents or pairs. It may declare the layers that it `provides`."""
+
+    def read(self, source: Source) -> Iterable[Document | Pair | Record | Drop]:
+        """Yield an item for every row, or a `Drop`. A `DiscoFrameError` is given the file and line."""
+
+
+class SentenceAnnotator(Protocol):
+    """Provides layers that are found from one sentence: `token`, `pos`, `lemma`, `tree` or `sense`.
+
+    If it has a `version` string, its results are cached under that version and its options.
+    A tokeniser that needs to see only one run of non-space characters may add
+    `split_word(word) -> Iterable[str]`, which is then called once per distinct word.
+    """
+
+    @property
+    def provides(self) -> AbstractSet[str]: ...
+
+    def annotate(self, sentences: Sequence[Sentence], layers: AbstractSet[str]) -> Iterable[Mapping[str, Any] | Drop]:
+        """Yield each sentence's value of every layer in `layers`, or a `Drop` if it cannot be annotated."""
+
+
+class DocumentAnnotator(Protocol):
+    """Provides layers that are found from a whole document: `sentence` or `topic`."""
+
+    @property
+    def provides(self) -> AbstractSet[str]: ...
+
+    def annotate_document(self, document: Document, layers: AbstractSet[str]) -> Mapping[str, Sequence[Any]]:
+        """Return, for every layer in `layers`, a value per sentence."""
+
+
+class Miner(Protocol):
+    """Finds pairs in a document, which always has its `sentence` layer.
+
+    A miner that pairs spans of different documents has `mine_shard(documents, seed)` instead.
+    """
+
+    def mine(self, document: Document, seed: int) -> Iterable[Pair | Drop]:
+        """Yield pairs, and a `Drop` for each rejected candidate. `seed` differs by document."""
+
+
+class Filter(Protocol):
+    """Drops pairs or narrows their spans.
+
+    One that only narrows, and needs neither label nor cue, sets `replayable = True`: it can then be
+    part of a model. One that learns has `fit(Training[PairBatch]) -> Filter` in place of `apply`;
+    it is fitted after the split and applied to training pairs only.
+    """
+
+    def apply(self, pairs: Sequence[Pair]) -> Iterable[Pair | Drop]:
+        """Yield one result for each pair, in order."""
+
+
+class Encoder(Protocol):
+    """Turns pairs into a view, whose class it names in `view` (`Symbols` if it does not).
+
+    It sees no label, and no cue unless it sets `sees_cue = True`. This is the whole of an encoder
+    that learns nothing; see `LearningEncoder` for one that does.
+    """
+
+    def encode(self, pairs: PairBatch) -> View: ...
+
+
+class FittedEncoder(Encoder, Protocol):
+    def export(self) -> State: ...
+
+
+class LearningEncoder(Protocol):
+    """An encoder that is fitted on the training pairs."""
+
+    def fit(self, data: Training[PairBatch]) -> FittedEncoder: ...
+
+    def restore(self, state: State) -> FittedEncoder:
+        """Rebuild what `fit` returned from its `export()`."""
+
+
+class FittedClassifier(Protocol):
+    def predict(self, views: Sequence[View]) -> NDArray[np.floating]:
+        """A probability for each pair and label, in the order of `Training.labels`."""
+
+    def export(self) -> State: ...
+
+
+class Classifier(Protocol):
+    """Learns labels from views. It names the view classes that it `accepts` (all, if it does not).
+
+    Every `Symbols` view that it sees from one encoder has the same vocabulary: `UNKNOWN`, then the
+    training symbols from the most frequent down.
+    """
+
+    def fit(self, data: Training[Sequence[View]]) -> FittedClassifier: ...
+
+    def restore(self, state: State) -> FittedClassifier:
+        """Rebuild what `fit` returned from its `export()`."""
+
+
+class Executor(Protocol):
+    """Says where shards and folds run."""
+
+    def start(self, jobs: int) -> futures.Executor:
+        """An executor that can run `jobs` tasks at once, and can send them classes by value."""
+
+
+class Resource(Protocol):
+    """A corpus or a model that `discoframe fetch` downloads. Nothing else ever uses the network."""
+
+    def location(self) -> Path | None:
+        """Where it is, or None if it is absent."""
+
+    def fetch(self) -> Path:
+        """Download it, and return where it is."""

@@ -1,0 +1,52 @@
+"""Plans and results in the terminal."""
+
+from rich.console import Console
+from rich.text import Text
+
+from discoframe.experiment.planning import Plan
+from discoframe.experiment.results import Results
+from discoframe.experiment.sweep import show
+from discoframe.pipeline.layers import LayerPlan
+from discoframe.report.table import Table, funnel_table
+from discoframe.report.tables import chosen_table, score_tables, short_keys, sweep_table
+
+
+def print_results(console: Console, results: Results) -> None:
+    tables = [funnel_table(results.funnel), *([sweep_table(results)] if len(results.cells) > 1 else [])]
+    for row in results.rows:
+        if row["cell"] == results.chosen and not results.config["evaluation"]["pairwise"]:
+            tables += score_tables(row, f": {row['test']}")
+    for table in [*tables, chosen_table(results)]:
+        table.print(console)
+
+
+def print_plan(console: Console, plan: Plan) -> None:
+    """The first cell's stages, the cells, and what is missing."""
+    cell = plan.cells[0]
+    evaluation, recipe = cell.config.evaluation, cell.recipe
+    rows = []
+    for name, data in cell.data.items():
+        filters = [step.filter for step in data.filters]
+        readers = dict.fromkeys(reader.name for _, reader in data.inputs.files)
+        steps = [f"{len(data.inputs.files):,} files", *readers, *(each.name for each in (*data.miners, *filters))]
+        plans = ([cell.mining(name, filters).plan] if data.miners else []) + [step.plan for step in data.filters]
+        rows.append([f"data.{name}", " → ".join(steps), _layers(plans)])
+    rows.append(["model", " → ".join(each.name for each in recipe.components), _layers(recipe.plans)])
+    how = (
+        f"{evaluation.repeats} × {evaluation.folds} folds"
+        if evaluation.folds
+        else f"test on {', '.join(evaluation.test)}"
+    )
+    dev = f", tune on {evaluation.dev}" if evaluation.dev else ""
+    rows.append(["evaluation", f"train on {evaluation.train}{dev}, {how}", ""])
+    Table(f"Plan of {plan.name}", ["", "steps", "layers"], rows, range(3)).print(console)
+    if plan.sweep:
+        lines = [[str(each.number), *map(show, each.settings.values())] for each in plan.cells]
+        header = ["cell", *short_keys(list(plan.sweep))]
+        Table(f"{len(lines)} cells", header, lines, range(1, len(header))).print(console)
+    console.print(Text("\n".join(f"Missing: {what}" for what in plan.missing) or "Nothing is missing."), soft_wrap=True)
+
+
+def _layers(plans: list[LayerPlan]) -> str:
+    found = {layer: step.annotator.name for plan in plans for step in plan.steps for layer in sorted(step.layers)}
+    return ", ".join(f"{layer} ({annotator})" for layer, annotator in found.items())
