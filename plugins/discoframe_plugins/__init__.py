@@ -1,0 +1,1 @@
+"""The built-in components. They use only what `discoframe` exports, as any plugin does."""

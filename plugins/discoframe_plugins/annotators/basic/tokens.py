@@ -1,0 +1,37 @@
+"""Treebank-style tokens. No rule looks past white space, so a word splits the same wherever it stands."""
+
+import re
+
+import discoframe as df
+from discoframe_plugins.annotators.basic.sentences import TITLES
+
+# Letters and digits, with the combining marks that \w leaves out.
+_LETTER = r"[\w\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0900-\u0963\u0966-\u0eff]"
+_CLITIC = rf"['’](?:s|re|ve|ll|d|m)(?!{_LETTER})"
+
+_TOKEN = re.compile(
+    rf"""
+      (?:https?://|www\.) [^\s<>"”]* [\w/]
+    | (?<![\w.+-]) [\w.+-]{{1,64}} @ \w[\w.-]{{0,250}}\w
+    | [a-z] (?:\.[a-z])+ (?!{_LETTER}) \.?
+    | (?-i:{"|".join(TITLES)}) \.
+    | \d+ (?:[.,:]\d+)+
+    | can(?=not\b) | gon(?=na\b) | wan(?=na\b) | got(?=ta\b)
+    | n['’]t (?!{_LETTER})
+    | {_CLITIC}
+    | {_LETTER}+ (?=n['’]t(?!{_LETTER}))
+    | {_LETTER}+ (?: (?!{_CLITIC}) ['’] {_LETTER}+ )*
+    | \.{{2,}} | -{{2,}} | `` | ''
+    | [^\s\ufeff\u200b-\u200f\ufe0f]
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_FUSED = frozenset({"cannot", "gonna", "wanna", "gotta"})
+
+
+def token_ranges(text: str) -> list[df.Range]:
+    return [match.span() for match in _TOKEN.finditer(text)]
+
+
+def split_word(word: str) -> list[str]:
+    return [word] if word.isalpha() and word.lower() not in _FUSED else _TOKEN.findall(word)

@@ -1,0 +1,117 @@
+"""Word-pair naive Bayes (Marcu and Echihabi 2002; Blair-Goldensohn et al. 2007, sections 3 to 5)."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Literal
+
+import numpy as np
+from attrs import evolve, frozen
+from numpy.typing import NDArray
+
+import discoframe as df
+from discoframe_plugins.classifiers.calibration import fit_scale, inner_split, softmax
+from discoframe_plugins.classifiers.naive_bayes.counts import add_pairs, sum_tables
+from discoframe_plugins.classifiers.naive_bayes.kernels import PairTable
+from discoframe_plugins.classifiers.naive_bayes.smoothing import good_turing, laplace
+
+Batch = df.Examples[Sequence[df.Symbols]]
+Tables = list[list[PairTable]]
+"""A table for each view and label."""
+
+
+@frozen(eq=False)
+class WordPairModel:
+    log_prior: NDArray[np.float64]
+    gains: Tables
+    """How far each counted pair's log probability lies above an unseen pair's."""
+    unseen: NDArray[np.float64]
+    """The log probability of an unseen pair, for each view and label."""
+    scale: float = 1.0
+
+    def log_joint(self, views: Sequence[df.Symbols]) -> NDArray[np.float64]:
+        """log P(label) + Σ log P(word pair | label), for each pair of spans and each label."""
+        scores = np.tile(self.log_prior, (len(views[0]), 1))
+        for view, tables, unseen in zip(views, self.gains, self.unseen, strict=True):
+            scores += sum_tables(tables, view) + view.lengths.prod(axis=1)[:, None] * unseen
+        return scores
+
+    def evidence(self, views: Sequence[df.Symbols]) -> NDArray[np.float64]:
+        """Word pairs are far from independent, so their sum is divided by the root of their number."""
+        pairs = np.sum([view.lengths.prod(axis=1) for view in views], axis=0)
+        return np.asarray(self.log_joint(views) / np.sqrt(np.maximum(pairs, 1))[:, None])
+
+    def predict(self, views: Sequence[df.Symbols]) -> NDArray[np.float64]:
+        return softmax(self.scale * self.evidence(views))
+
+    def export(self) -> df.State:
+        arrays = {
+            f"{name}.{view}.{label}": array
+            for view, tables in enumerate(self.gains)
+            for label, table in enumerate(tables)
+            for name, array in table._asdict().items()
+        }
+        return {"log_prior": self.log_prior, "unseen": self.unseen, "scale": self.scale, **arrays}
+
+
+@frozen(kw_only=True)
+class NaiveBayes:
+    """Counts every pair of a left and a right symbol, by label.
+
+    The winning label is exactly that of plain naive Bayes. Raw posteriors would all be 0 or 1, so the
+    scores are calibrated on a part of the training pairs that is counted last.
+    """
+
+    accepts: ClassVar = (df.Symbols,)
+
+    smoothing: float | Literal["good-turing"] = df.option(
+        0.25, "Laplace's λ, the count added to every possible pair; or `good-turing`.", minimum=1e-9, maximum=1e9
+    )
+    cutoff: int = df.option(1, "Treat pairs counted fewer times than this as unseen.", minimum=0)
+
+    def fit(self, data: df.Training[Sequence[df.Symbols]]) -> WordPairModel:
+        held_out = inner_split(data.batches, data.seed)
+        counts = [[PairTable.empty(len(view.vocabulary)) for _ in data.labels] for view in data.batches[0].inputs]
+        for batch, held in zip(data.batches, held_out, strict=True):
+            _count(counts, batch, ~held)
+        rest = _held_out(data.batches, held_out)
+        with np.errstate(divide="ignore"):
+            log_prior = np.log(data.label_weights() / data.label_weights().sum()).clip(-700)
+        scale = fit_scale(self._estimate(log_prior, counts).evidence(rest.inputs), rest.labels)
+        _count(counts, rest, np.ones(len(rest.labels), bool))
+        return evolve(self._estimate(log_prior, counts), scale=scale)
+
+    def restore(self, state: df.State) -> WordPairModel:
+        views, labels = state["unseen"].shape
+        gains = [
+            [PairTable(*(state[f"{name}.{view}.{label}"] for name in PairTable._fields)) for label in range(labels)]
+            for view in range(views)
+        ]
+        return WordPairModel(state["log_prior"], gains, state["unseen"], state["scale"])
+
+    def _estimate(self, log_prior: NDArray[np.float64], counts: Tables) -> WordPairModel:
+        def smoothed(table: PairTable) -> tuple[PairTable, float]:
+            if self.smoothing == "good-turing":
+                return good_turing(table, self.cutoff)
+            return laplace(table, self.cutoff, self.smoothing)
+
+        estimates = [list(map(smoothed, tables)) for tables in counts]
+        gains = [[table for table, _ in row] for row in estimates]
+        return WordPairModel(log_prior, gains, np.array([[unseen for _, unseen in row] for row in estimates]))
+
+
+def _count(counts: Tables, batch: Batch, chosen: NDArray[np.bool_]) -> None:
+    for tables, view in zip(counts, batch.inputs, strict=True):
+        for label, table in enumerate(tables):
+            tables[label] = add_pairs(table, view, batch.weights * (chosen & (batch.labels == label)))
+
+
+def _held_out(batches: Sequence[Batch], masks: Sequence[NDArray[np.bool_]]) -> Batch:
+    """The masked pairs of all batches, as one."""
+    parts = list(zip(batches, map(np.flatnonzero, masks), strict=True))
+    views = range(len(batches[0].inputs))
+    return df.Examples(
+        inputs=[df.Symbols.concatenate([batch.inputs[view].take(rows) for batch, rows in parts]) for view in views],
+        labels=np.concatenate([batch.labels[rows] for batch, rows in parts]),
+        weights=np.concatenate([batch.weights[rows] for batch, rows in parts]),
+        groups=np.concatenate([batch.groups[rows] for batch, rows in parts]),
+        cues=[batch.cues[row] for batch, rows in parts for row in rows.tolist()],
+    )

@@ -1,0 +1,110 @@
+"""Counting and scoring word pairs without ever building one.
+
+A table has a row for each left symbol, stored sparsely: row `w` is `columns[starts[w]:starts[w + 1]]`,
+with a value beside each column. Both kernels go through the left symbols one by one, and hold only
+that symbol's row in dense form, so their work stays in the processor's nearest cache.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from discoframe_plugins.compiling import compiled
+
+
+class PairTable(NamedTuple):
+    starts: NDArray[np.int64]
+    columns: NDArray[np.uint32]
+    values: NDArray[np.float32]
+
+    @classmethod
+    def empty(cls, size: int) -> "PairTable":
+        return cls(np.zeros(size + 1, np.int64), np.empty(0, np.uint32), np.empty(0, np.float32))
+
+    def keep(self, wanted: NDArray[np.bool_]) -> "PairTable":
+        return PairTable(
+            np.searchsorted(np.flatnonzero(wanted), self.starts), self.columns[wanted], self.values[wanted]
+        )
+
+
+@compiled
+def by_left_symbol(
+    ids: NDArray[np.uint32], offsets: NDArray[np.int64], rows: NDArray[np.int64], size: int
+) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
+    """For each symbol, the pairs among `rows` whose left span holds it, once for each time that it does."""
+    firsts = np.zeros(size + 2, np.int64)
+    for row in rows:
+        for symbol in ids[offsets[2 * row] : offsets[2 * row + 1]]:
+            firsts[symbol + 2] += 1
+    for symbol in range(size + 1):
+        firsts[symbol + 1] += firsts[symbol]
+    holders = np.empty(firsts[-1], np.uint32)
+    for row in rows:
+        for symbol in ids[offsets[2 * row] : offsets[2 * row + 1]]:
+            holders[firsts[symbol + 1]] = row
+            firsts[symbol + 1] += 1
+    return firsts[:-1], holders
+
+
+@compiled
+def count_pairs(
+    ids: NDArray[np.uint32],
+    offsets: NDArray[np.int64],
+    weights: NDArray[np.float64],
+    firsts: NDArray[np.int64],
+    holders: NDArray[np.uint32],
+    old: tuple[NDArray[np.int64], NDArray[np.uint32], NDArray[np.float32]],
+    new: tuple[NDArray[np.int64], NDArray[np.uint32], NDArray[np.float32]],
+) -> None:
+    """Write to `new` the counts of `old` and those of the indexed pairs. Weights must be above zero."""
+    old_starts, old_columns, old_values = old
+    starts, columns, values = new
+    size = len(starts) - 1
+    row = np.zeros(size, np.float64)
+    end = 0
+    for left in range(size):
+        begin = starts[left] = end
+        for i in range(old_starts[left], old_starts[left + 1]):
+            row[old_columns[i]] = old_values[i]
+            columns[end] = old_columns[i]
+            end += 1
+        for pair in holders[firsts[left] : firsts[left + 1]]:
+            weight = weights[pair]
+            for right in ids[offsets[2 * pair + 1] : offsets[2 * pair + 2]]:
+                # Written every time and kept only the first, which spares the processor a branch.
+                columns[end] = right
+                end += row[right] == 0
+                row[right] += weight
+        for i in range(begin, end):
+            values[i] = row[columns[i]]
+            row[columns[i]] = 0
+    starts[size] = end
+
+
+@compiled
+def sum_pairs(
+    ids: NDArray[np.uint32],
+    offsets: NDArray[np.int64],
+    firsts: NDArray[np.int64],
+    holders: NDArray[np.uint32],
+    table: tuple[NDArray[np.int64], NDArray[np.uint32], NDArray[np.float32]],
+) -> NDArray[np.float64]:
+    """For each pair of spans, the sum of the table's values over its word pairs."""
+    starts, columns, values = table
+    size = len(starts) - 1
+    row = np.zeros(size, np.float32)
+    sums = np.zeros(len(offsets) // 2, np.float64)
+    for left in range(size):
+        if firsts[left] == firsts[left + 1]:
+            continue
+        for i in range(starts[left], starts[left + 1]):
+            row[columns[i]] = values[i]
+        for pair in holders[firsts[left] : firsts[left + 1]]:
+            total = 0.0
+            for right in ids[offsets[2 * pair + 1] : offsets[2 * pair + 2]]:
+                total += row[right]
+            sums[pair] += total
+        for i in range(starts[left], starts[left + 1]):
+            row[columns[i]] = 0
+    return sums

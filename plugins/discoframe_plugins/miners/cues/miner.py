@@ -1,0 +1,104 @@
+"""The cue miner (Marcu and Echihabi 2002; Blair-Goldensohn et al. 2007, section 4)."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from attrs import frozen
+
+import discoframe as df
+from discoframe_plugins.miners.cues.finder import Hit, fold
+from discoframe_plugins.miners.cues.pack import Pack
+from discoframe_plugins.miners.cues.uses import Use, find_use
+from discoframe_plugins.miners.edges import is_complete, trimmed
+
+Ranges = tuple[df.Range, ...]
+
+
+@frozen(kw_only=True)
+class CueMiner:
+    """A span stops at a semicolon, and short of any other cue that the patterns fit."""
+
+    patterns: tuple[str, ...] = df.option(
+        ("cause-contrast",), "Pattern packs by name, or your own TOML files.", names="pattern_pack"
+    )
+    cues: tuple[str, ...] = df.option((), "Mine only these of the patterns' cues.")
+    within_sentence: bool = df.option(False, "Mine only pairs that lie in one sentence.")
+
+    @cached_property
+    def _pack(self) -> Pack:
+        return Pack(self.patterns, self.cues)
+
+    def check(self) -> None:
+        self._pack  # noqa: B018 (compiling the patterns finds any mistake in them)
+
+    def mine(self, document: df.Document, seed: int) -> Iterator[df.Pair | df.Drop]:
+        pack, text, bounds = self._pack, document.text, document.bounds
+        folded, starts = fold(text), [start for start, _ in bounds]
+        uses: dict[int, list[Use]] = {}
+        hits: dict[int, list[Hit]] = {}
+        for hit in pack.finder.find(text, folded):
+            index = bisect_right(starts, hit[0]) - 1
+            if index < 0 or hit[1] > bounds[index][1]:
+                continue
+            hits.setdefault(index, []).append(hit)
+            use = find_use(pack.patterns[hit[2]], text, folded, bounds[index], hit)
+            if isinstance(use, Use):
+                uses.setdefault(index, []).append(use)
+            elif hit[2] in pack.wanted:
+                yield use
+        for index, found in uses.items():
+            for use in found:
+                if use.hit[2] in pack.wanted and not (self.within_sentence and use.left is None):
+                    yield _pair(document, index, use, uses, hits)
+
+
+def _pair(
+    document: df.Document, index: int, use: Use, uses: dict[int, list[Use]], hits: dict[int, list[Hit]]
+) -> df.Pair | df.Drop:
+    text, (cue_start, cue_end, cue) = document.text, use.hit
+    here = first = document.sentence(index)
+    left_index = index
+    left: Ranges = (use.left,) if use.left else ()
+    if not left:
+        if not index:
+            return df.Drop("no sentence comes before the cue")
+        left_index, first = index - 1, document.sentence(index - 1)
+        if not is_complete(first.text):
+            return df.Drop("a heading or a fragment comes before the cue")
+        left = (trimmed(text, first.start, first.end),)
+    right = use.right
+    if len(hits[index]) > 1 or (left_index != index and left_index in hits):
+        left = _clear(text, left, uses.get(left_index, ()), nearer=-1)
+        right = _clear(text, right, uses[index], nearer=0)
+        others = [hit for hit in hits[index] + hits.get(left_index, []) if hit[2] == cue]
+        if any(start <= hit[0] < end for hit in others for start, end in left + right):
+            return df.Drop("the cue occurs again inside a span")
+    if not left or not right or left[0][0] == left[0][1]:
+        return df.Drop("nothing is left of a span")
+    entry = use.pattern.entry
+    return df.Pair(
+        df.Span(" ".join([text[start:end] for start, end in left]), left, (first,)),
+        df.Span(" ".join([text[start:end] for start, end in right]), right, (here,)),
+        doc=document.id,
+        label=entry.label,
+        type="explicit",
+        cue=cue,
+        cue_ranges=((cue_start, cue_end),),
+        roles=(entry.roles[0], entry.roles[1]) if entry.roles else None,
+    )
+
+
+def _clear(text: str, span: Ranges, uses: Sequence[Use], nearer: int) -> Ranges:
+    """The span cut to one side of each other relation in it: the main clause, or else the side `nearer` our cue."""
+    for use in uses:
+        if any(start <= use.hit[0] < end for start, end in span):
+            sides = [_overlap(text, span, (use.left,) if use.left else ()), _overlap(text, span, use.right)]
+            wanted = {"left": 0, "right": -1, None: nearer}[use.pattern.entry.main]
+            span = sides[wanted] or sides[~wanted]
+    return span
+
+
+def _overlap(text: str, span: Ranges, other: Ranges) -> Ranges:
+    parts = [trimmed(text, max(a, c), min(b, d)) for a, b in span for c, d in other if max(a, c) < min(b, d)]
+    return tuple([(start, end) for start, end in parts if start < end])

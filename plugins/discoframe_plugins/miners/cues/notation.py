@@ -1,0 +1,119 @@
+"""The pattern language, in the notation of Blair-Goldensohn et al. (2007): `BOS Because W1 , W2 EOS`.
+
+Besides words and punctuation, a pattern may hold `(one|or another)`, `[something optional]` and `$list`.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from enum import Enum
+from itertools import groupby
+from typing import NamedTuple
+
+import discoframe as df
+
+_ITEM = re.compile(r"\s*(\([^()\[\]]*\)|\[[^()\[\]]*\]|\$\w+|\w[\w'’-]*|[^\w\s()\[\]|$])")
+_MARKERS = ("BOS", "EOS", "W1", "W2")
+
+
+class Shape(Enum):
+    """Where the cue stands. `_` is a run of words and punctuation."""
+
+    MEDIAL = "BOS W1 _ W2 EOS"
+    FRONTED = "BOS _ W1 _ W2 EOS"
+    LINKING = "BOS W1 EOS BOS _ W2 EOS"
+    EMBEDDED = "BOS W1 EOS BOS W2 _ W2 EOS"
+    TRAILING = "BOS W1 EOS BOS W2 _ EOS"
+
+
+class Element(NamedTuple):
+    """A choice among phrases, each in lower case with single spaces."""
+
+    phrases: tuple[str, ...]
+    optional: bool = False
+
+
+class Notation(NamedTuple):
+    """A parsed pattern. The cue is its last required words; what stands around them is cut out too."""
+
+    shape: Shape
+    lead: list[Element]
+    cues: tuple[str, ...]
+    trail: list[Element]
+    separator: list[Element]
+    """What lies between the spans of a fronted pattern."""
+
+
+def parse(pattern: str, lists: Mapping[str, Sequence[str]]) -> Notation:
+    items = _items(pattern)
+    parts = [
+        list(run) if literal else [" ".join(run)] for literal, run in groupby(items, lambda item: item not in _MARKERS)
+    ]
+    runs = [part for part in parts if part[0].split()[0] not in _MARKERS]
+    outline = " ".join("_" if part in runs else part[0] for part in parts)
+    if outline not in {shape.value for shape in Shape}:
+        shapes = "; ".join(shape.value.replace("_", "cue", 1).replace("_", ",") for shape in Shape)
+        raise df.DiscoFrameError(f"a pattern must have one of these shapes: {shapes}.")
+    elements, separator = _elements(runs[0], lists), _elements(runs[1], lists) if len(runs) > 1 else []
+    worded = [i for i, each in enumerate(elements) if not each.optional and all(p[0].isalnum() for p in each.phrases)]
+    if not worded:
+        raise df.DiscoFrameError("the pattern has no cue word.")
+    if separator and all(element.optional for element in separator):
+        raise df.DiscoFrameError("something that is not optional, such as a comma, must stand between W1 and W2.")
+    cue = worded[-1]
+    return Notation(Shape(outline), elements[:cue], elements[cue].phrases, elements[cue + 1 :], separator)
+
+
+def expand(phrases: Iterable[str], lists: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+    """The phrases in their normal form, with each `$list` replaced by its own."""
+    expanded: list[str] = []
+    for phrase in map(str.strip, phrases):
+        if not phrase:
+            raise df.DiscoFrameError("an alternative is empty.")
+        if phrase.startswith("$") and phrase[1:] not in lists:
+            raise df.DiscoFrameError(f'there is no list "{phrase[1:]}". {df.suggest(phrase[1:], lists)}')
+        expanded += map(normal, lists[phrase[1:]] if phrase.startswith("$") else [phrase])
+    return tuple(filter(None, expanded))
+
+
+def normal(phrase: str) -> str:
+    return " ".join(phrase.lower().replace("’", "'").split())
+
+
+def regex(phrases: Iterable[str], *, backward: bool = False) -> str:
+    """Matches any of the phrases as whole words, longest first. `backward` is for reversed text."""
+
+    def one(phrase: str) -> str:
+        text = phrase[::-1] if backward else phrase
+        body = "".join(r"\s+" if c == " " else r"\s*['’]\s*" if c == "'" else re.escape(c) for c in text)
+        return body + (r"(?!\w|-\w)" if text[-1].isalnum() else "")
+
+    return f"(?:{'|'.join(map(one, sorted(set(phrases), key=lambda phrase: (-len(phrase), phrase)))) or '(?!)'})"
+
+
+def sequence(elements: Sequence[Element], *, backward: bool = False) -> str:
+    """Matches the elements one after another, starting from the cue and moving away from it."""
+    ordered = reversed(elements) if backward else elements
+    return "".join(rf"(?:\s*{regex(each.phrases, backward=backward)}){'?' * each.optional}" for each in ordered)
+
+
+def _items(pattern: str) -> list[str]:
+    items, at = [], 0
+    while at < len(pattern.rstrip()):
+        if not (match := _ITEM.match(pattern, at)):
+            raise df.DiscoFrameError(
+                f'cannot read the pattern from "{pattern[at:].strip()[:20]}". Brackets must close, and cannot nest.'
+            )
+        items.append(match[1])
+        at = match.end()
+    return items
+
+
+def _elements(items: Sequence[str], lists: Mapping[str, Sequence[str]]) -> list[Element]:
+    elements = []
+    for plain, run in groupby(items, lambda item: item[0].isalnum()):
+        for item in [" ".join(run)] if plain else run:
+            phrases = expand(item[1:-1].split("|") if item[0] in "([" else [item], lists)
+            if not phrases:
+                raise df.DiscoFrameError(f"{item} stands for no words.")
+            elements.append(Element(phrases, item[0] == "["))
+    return elements

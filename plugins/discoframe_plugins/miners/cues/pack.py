@@ -1,0 +1,109 @@
+"""Pattern packs: TOML files of cue patterns, compiled for matching."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from attrs import field, frozen
+
+import discoframe as df
+from discoframe_plugins.miners.cues import english
+from discoframe_plugins.miners.cues.finder import CueFinder
+from discoframe_plugins.miners.cues.notation import Shape, expand, parse, regex, sequence
+
+
+@frozen(kw_only=True)
+class Entry:
+    """A `[[patterns]]` table."""
+
+    pattern: str = field(metadata={"help": "The pattern."})
+    label: str = field(metadata={"help": "The label of the pairs that it finds."})
+    roles: tuple[str, ...] = df.option((), 'What W1 and W2 are to the relation, such as `["effect", "cause"]`.')
+    main: Literal["left", "right"] | None = df.option(
+        None, "The main clause. Another pair's span keeps it, where it would otherwise keep the nearer side."
+    )
+    clauses: Literal["none", "left", "right", "both"] = df.option("none", "Which spans must look like English clauses.")
+    only_after: tuple[str, ...] = df.option((), "One of these phrases must come just before.")
+    only_before: tuple[str, ...] = df.option((), "One of these phrases must come just after.")
+    not_after: tuple[str, ...] = df.option((), "None of these may come just before.")
+    not_before: tuple[str, ...] = df.option((), "None of these may come just after.")
+    not_with: tuple[str, ...] = df.option((), "None of these may come anywhere earlier in the sentence.")
+    opens_after: tuple[str, ...] = df.option((), "In a fronted pattern, BOS also matches just after these.")
+
+
+@frozen(kw_only=True)
+class _File:
+    patterns: tuple[dict[str, Any], ...]
+    lists: dict[str, list[str]] = field(factory=dict)
+
+
+@frozen(eq=False)
+class Pattern:
+    """An entry, compiled. `lead` and `opens_after` match the text before the cue in reverse."""
+
+    entry: Entry
+    shape: Shape
+    cues: tuple[str, ...]
+    lead: re.Pattern[str]
+    trail: re.Pattern[str]
+    separator: re.Pattern[str]
+    opens_after: re.Pattern[str]
+    allowed_before: re.Pattern[str]
+    allowed_after: re.Pattern[str]
+    not_with: re.Pattern[str] | None
+
+
+class Pack:
+    """The patterns of one or more files, by cue. Of those that fit a use of the cue, the first wins."""
+
+    def __init__(self, paths: Iterable[str], cues: Sequence[str] = ()) -> None:
+        self.patterns: dict[str, list[Pattern]] = defaultdict(list)
+        for path in paths:
+            with df.located(path):
+                for pattern in _read(Path(path)):
+                    for cue in pattern.cues:
+                        self.patterns[cue].append(pattern)
+        self.wanted = frozenset(expand(cues, {}) or self.patterns)
+        for cue in self.wanted - self.patterns.keys():
+            raise df.DiscoFrameError(f'no pattern has the cue "{cue}". {df.suggest(cue, self.patterns)}')
+        self.finder = CueFinder(self.patterns)
+
+
+def _read(path: Path) -> list[Pattern]:
+    file = df.structure(_File, df.Source(path).toml(), "a pattern file", "key")
+    lists = {**english.LISTS, **file.lists}
+    patterns = []
+    for number, table in enumerate(file.patterns, 1):
+        with df.located(f"pattern {number}"):
+            patterns.append(compile_entry(df.structure(Entry, table, "a pattern", "key"), lists))
+    return patterns
+
+
+def compile_entry(entry: Entry, lists: Mapping[str, Sequence[str]]) -> Pattern:
+    if len(entry.roles) not in (0, 2):
+        raise df.DiscoFrameError("roles must have two items: that of W1, and that of W2.")
+    notation = parse(entry.pattern, lists)
+
+    def any_of(phrases: Sequence[str], backward: bool = False) -> str:
+        return regex(expand(phrases, lists), backward=backward)
+
+    def guard(only: Sequence[str], never: Sequence[str], backward: bool) -> str:
+        return (rf"(?=\s*{any_of(only, backward)})" if only else "") + rf"(?!\s*{any_of(never, backward)})"
+
+    def compiled(source: str) -> re.Pattern[str]:
+        return re.compile(source, re.IGNORECASE)
+
+    return Pattern(
+        entry,
+        notation.shape,
+        notation.cues,
+        lead=compiled(sequence(notation.lead, backward=True)),
+        trail=compiled(sequence(notation.trail)),
+        separator=compiled(r"(?:(?<!\w)|(?!\w))" + sequence(notation.separator).replace(r"\s*", "", 1)),
+        opens_after=compiled(rf"[\s,\"“]*{any_of(entry.opens_after, True)}"),
+        allowed_before=compiled(guard(entry.only_after, entry.not_after, True)),
+        allowed_after=compiled(guard(entry.only_before, entry.not_before, False)),
+        not_with=compiled(rf"\b{any_of(entry.not_with)}") if entry.not_with else None,
+    )

@@ -1,0 +1,144 @@
+"""Fitting patterns to one occurrence of a cue, to find its spans within its sentence."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+import discoframe as df
+from discoframe_plugins.miners.cues import english
+from discoframe_plugins.miners.cues.finder import Hit
+from discoframe_plugins.miners.cues.notation import Shape
+from discoframe_plugins.miners.cues.pack import Pattern
+from discoframe_plugins.miners.edges import trimmed
+
+NO_PATTERN = df.Drop("the cue stands where no pattern has it")
+OTHER_SENSE = df.Drop("the words around the cue show another use")
+NO_CLAUSES = df.Drop("the cue joins no clauses")
+NO_MAIN_CLAUSE = df.Drop("the main clause cannot be told")
+
+_LOOK_BACK = 80
+_REACH = 2000
+"""How far from its cue a span may reach. It keeps the work linear in a text with no sentence ends."""
+_SET_OFF = tuple(",;:—–-(")
+
+
+class Use(Struct, frozen=True, gc=False):
+    """A cue that a pattern fits. `left` is None where it is the sentence before."""
+
+    pattern: Pattern
+    hit: Hit
+    left: df.Range | None
+    right: tuple[df.Range, ...]
+
+
+def find_use(patterns: Sequence[Pattern], text: str, folded: bytes, sentence: df.Range, hit: Hit) -> Use | df.Drop:
+    """The first pattern that fits, or the reason why the nearest miss did not."""
+    cue_start, cue_end, _ = hit
+    start, end = max(sentence[0], cue_start - _REACH), min(sentence[1], cue_end + _REACH)
+    if (start, end) != sentence:
+        return df.Drop(f"the sentence runs over {_REACH:,} characters from the cue")
+    backward = text[max(start, cue_start - _LOOK_BACK) : cue_start][::-1]
+    verdict = NO_PATTERN
+    for pattern in patterns:
+        if not (lead := pattern.lead.match(backward)) or not (trail := pattern.trail.match(text, cue_end, end)):
+            continue
+        before, after = trimmed(text, start, cue_start - lead.end()), trimmed(text, trail.end(), end)
+        shape, initial = pattern.shape, before[0] == before[1]
+        if shape is Shape.FRONTED:
+            fits = initial or pattern.opens_after.match(backward, lead.end()) is not None
+        else:
+            # A capital in mid-sentence follows a heading or opens a quotation.
+            fits = initial if shape is Shape.LINKING else not initial and not text[cue_start : cue_start + 2].istitle()
+        if not fits or (after[0] == after[1]) != (shape is Shape.TRAILING):
+            continue
+        if (
+            not pattern.allowed_before.match(backward, lead.end())
+            or not pattern.allowed_after.match(text, trail.end(), end)
+            or (pattern.not_with and pattern.not_with.search(text, start, cue_start))
+        ):
+            verdict = OTHER_SENSE
+            continue
+        use = _use(pattern, text, folded, hit, before, after)
+        if isinstance(use, Use) or shape is Shape.FRONTED:
+            return use
+        verdict = use
+    return verdict
+
+
+def _use(pattern: Pattern, text: str, folded: bytes, hit: Hit, before: df.Range, after: df.Range) -> Use | df.Drop:
+    shape, clauses = pattern.shape, pattern.entry.clauses
+    if shape is Shape.TRAILING:
+        return Use(pattern, hit, None, (before,))
+    after = _up_to_a_break(text, after)
+    if shape is Shape.EMBEDDED:
+        return NO_PATTERN if ";" in text[before[0] : hit[0]] else Use(pattern, hit, None, (before, after))
+    if shape is Shape.FRONTED:
+        return _fronted(pattern, text, folded, hit, after)
+    left = None
+    if shape is Shape.MEDIAL:
+        left = _from_a_break(text, before)
+        if left[0] == left[1] or (clauses in ("left", "both") and not english.is_clause(folded[left[0] : left[1]])):
+            return NO_CLAUSES
+    if after[0] == after[1]:
+        return NO_CLAUSES
+    if clauses in ("right", "both"):
+        comma = text.find(",", *after)
+        first, whole = folded[after[0] : after[1] if comma < 0 else comma], folded[after[0] : after[1]]
+        set_off = left is None or text[left[1] : hit[0]].rstrip().endswith(_SET_OFF)
+        if not english.starts_clause(first, whole, set_off=set_off, name=text[after[0]].isupper()):
+            return NO_CLAUSES
+    return Use(pattern, hit, left, (after,))
+
+
+def _fronted(pattern: Pattern, text: str, folded: bytes, hit: Hit, rest: df.Range) -> Use | df.Drop:
+    start, end = rest
+    gaps = [
+        gap.span()
+        for gap in pattern.separator.finditer(text, start, end)
+        if not text[gap.start() - 1 : gap.end() + 1].replace(",", "").isdigit()
+        and text.count("(", start, gap.start()) <= text.count(")", start, gap.start())
+    ]
+    if not gaps:
+        return NO_MAIN_CLAUSE
+    clauses, chosen = pattern.entry.clauses, 1
+    if clauses != "none":
+        edges = [start, *(edge for gap in gaps for edge in gap), end]
+        segments = [folded[first:last] for first, last in zip(edges[::2], edges[1::2], strict=True)]
+        chosen = english.main_clause_start(segments, after_clause=clauses != "right") or 0
+        if not chosen:
+            return NO_MAIN_CLAUSE
+    left, right = trimmed(text, start, gaps[chosen - 1][0]), trimmed(text, gaps[chosen - 1][1], end)
+    if left[0] == left[1] or right[0] == right[1]:
+        return NO_MAIN_CLAUSE
+    if clauses != "none" and not english.is_main_clause(folded[right[0] : right[1]]):
+        return NO_MAIN_CLAUSE
+    return Use(pattern, hit, left, (right,))
+
+
+def _up_to_a_break(text: str, span: df.Range) -> df.Range:
+    """The span up to a semicolon, or to the end of the brackets that it starts in."""
+    start, end = span
+    piece = text[start:end]
+    if ";" not in piece and ")" not in piece:
+        return span
+    depth = int(text[start - 1] == "(")
+    for mark in re.finditer("[();]", piece):
+        depth += (mark[0] == "(") - (mark[0] == ")")
+        if depth < 0 or (mark[0] == ";" and depth == 0):
+            return trimmed(text, start, start + mark.start())
+    return span
+
+
+def _from_a_break(text: str, span: df.Range) -> df.Range:
+    """The span from its last semicolon, or from the start of the brackets that it ends in."""
+    start, end = span
+    piece = text[start:end]
+    if ";" not in piece and "(" not in piece:
+        return span
+    depth = int(")" in text[end : end + 3].partition(" ")[0] or text[end : end + 2] == " )")
+    for mark in re.finditer("[();]", piece[::-1]):
+        depth += (mark[0] == ")") - (mark[0] == "(")
+        if depth < 0 or (mark[0] == ";" and depth == 0):
+            return trimmed(text, end - mark.start(), end)
+    return span

@@ -1,0 +1,91 @@
+"""The names under which people keep a pair's fields, and the cleaning that every row of pairs needs."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from attrs import frozen
+
+import discoframe as df
+
+GAP = "<*>"
+MASKED = df.Drop("text is masked (restore it with the corpus's own script, or set keep_masked=true)")
+
+_ALIASES = {
+    "left": ("left", "arg1", "argument1", "sentence1", "sent1", "s1", "span1", "text1", "unit1", "unit1txt"),
+    "right": ("right", "arg2", "argument2", "sentence2", "sent2", "s2", "span2", "text2", "unit2", "unit2txt"),
+    "label": ("label", "relation", "sense", "relationclass", "class"),
+    "doc": ("doc", "docid", "document", "documentid"),
+    "type": ("type", "relationtype", "reltype"),
+    "direction": ("direction", "dir"),
+    "cue": ("cue",),
+    "connective": ("connective", "conn"),
+}
+
+
+@frozen(kw_only=True)
+class Masking:
+    keep_masked: bool = df.option(False, "Keep rows whose licensed text is masked as underscores.")
+
+    def checked(self, record: df.Record) -> df.Record | df.Drop:
+        """The record without DISRPT's gap marks, unless it has no text to learn from."""
+        left, right = record.left, record.right
+        if GAP in left or GAP in right:
+            left, right = record.left, record.right = without_gaps(left), without_gaps(right)
+        if left.strip("_ \t\r\n") and right.strip("_ \t\r\n"):
+            return record
+        if not left.strip() or not right.strip():
+            return df.Drop("a span is empty")
+        return record if self.keep_masked or (left + right).strip("_ ") else MASKED
+
+
+@frozen(kw_only=True)
+class Columns(Masking):
+    left: str | None = df.option(None, "The column of the left span, if it is not `left`, `arg1`, `sentence1` or `s1`.")
+    right: str | None = df.option(None, "The column of the right span.")
+    label: str | None = df.option(None, "The column of the label, if it is not `label`, `relation` or `sense`.")
+    doc: str | None = df.option(None, "The column of the document's id, if it is not `doc` or `document`.")
+
+    def find(self, names: Iterable[str]) -> dict[str, str] | None:
+        """The field that each recognised column holds, or None if the two spans are not among them."""
+        names = list(names)
+        chosen = {field: name for field in ("left", "right", "label", "doc") if (name := getattr(self, field))}
+        candidates = {}
+        for field, aliases in _ALIASES.items():
+            wanted = [_plain(chosen[field])] if field in chosen else set(aliases) - set(map(_plain, chosen.values()))
+            fitting = [name for name in names if _plain(name) in wanted]
+            candidates[field] = [name for name in fitting if _plain(name) == field] or fitting
+        if not candidates["left"] or not candidates["right"]:
+            return None
+        for field, fitting in candidates.items():
+            if field in chosen and not fitting:
+                raise df.DiscoFrameError(f'there is no column "{chosen[field]}". {df.suggest(chosen[field], names)}')
+            if len(fitting) > 1 and hasattr(self, field):
+                raise df.DiscoFrameError(
+                    f'the columns "{fitting[0]}" and "{fitting[1]}" could both be the {field}. '
+                    f"Rename one, or name it in the reader's options, as in {field}={fitting[-1]}."
+                )
+        return {fitting[0]: field for field, fitting in candidates.items() if fitting}
+
+    def record(self, row: Mapping[str, Any], fields: Mapping[str, str]) -> df.Record | df.Drop:
+        """A row's record, given `find`'s result for its columns."""
+        values = {name: value for name, value in row.items() if name not in fields and name not in _ALIASES}
+        values |= {field: row[name] for name, field in fields.items() if row.get(name) not in (None, "")}
+        if "left" not in values or "right" not in values:
+            return df.Drop("a span is empty")
+        if isinstance(senses := values.get("label"), list):
+            values["label"], values["other_labels"] = next(iter(senses), None), senses[1:]
+        if "connective" in values and str(values.get("type")).lower() == "explicit":
+            values.setdefault("cue", str(values.pop("connective")).lower())
+        return self.checked(df.Record.from_dict(values))
+
+    def wanted(self) -> str:
+        return f'"{self.left or "left"}" and "{self.right or "right"}"'
+
+
+def without_gaps(text: str) -> str:
+    return " ".join(filter(None, map(str.strip, text.split(GAP))))
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_.\-\ufeff]", "", name.lower())

@@ -1,0 +1,100 @@
+"""DISRPT's `.rels` files."""
+
+from collections.abc import Iterator, Mapping
+
+from attrs import frozen
+
+import discoframe as df
+from discoframe_plugins.readers.columns import Masking
+
+_CARRIED = ("unit1_toks", "unit2_toks", "orig_label")
+
+
+@frozen(kw_only=True)
+class RelsReader(Masking):
+    """Columns are read by name, with no quoting, so every edition's layout loads.
+
+    The files hold no whole documents. A pair's ranges count characters of its own context: the
+    sentences of its two units, one after the other.
+    """
+
+    label: str = df.option("label", "The column of the label, such as `orig_label` for the finest senses.")
+
+    def read(self, source: df.Source) -> Iterator[df.Record | df.Drop]:
+        header: list[str] = []
+        for line in source.lines():
+            if not line.strip():
+                continue
+            cells = line.split("\t")
+            if len(cells) == len(header) + 2 and _fits_2025(cells):
+                del cells[5:7]
+            if not header:
+                header = self._header(cells)
+            elif len(cells) < len(header) or "".join(cells[len(header) :]).strip():
+                raise df.DiscoFrameError(f"the row has {len(cells)} tab-separated cells and the header {len(header)}.")
+            elif cells[header.index("unit1_txt")] == "unit1_txt":
+                yield df.Drop("repeats the header")
+            else:
+                yield self._record(dict(zip(header, cells, strict=False)))
+
+    def _header(self, cells: list[str]) -> list[str]:
+        header = [cell.strip().lower() for cell in cells]
+        while not header[-1]:
+            header.pop()
+        for name in ("unit1_txt", "unit2_txt", *([self.label] if self.label != "label" else [])):
+            if name not in header:
+                raise df.DiscoFrameError(f'the header has no column "{name}". It has: {", ".join(header)[:300]}.')
+        return header
+
+    def _record(self, row: Mapping[str, str]) -> df.Record | df.Drop:
+        kind = row.get("rel_type")
+        record = self.checked(
+            df.Record(
+                left=row["unit1_txt"].strip(),
+                right=row["unit2_txt"].strip(),
+                doc=row.get("doc", "").strip() or None,
+                label=row.get(self.label),
+                type=None if kind == "none" else kind,
+                direction=row.get("dir", "").strip() or None,
+                meta={name: row[name] for name in _CARRIED if name in row},
+            )
+        )
+        if isinstance(record, df.Record):
+            try:
+                record.ranges, record.context = _place(row)
+            except (KeyError, ValueError):
+                # Token numbers that do not fit the words, as with multiword tokens, leave the pair its own context.
+                return record
+        return record
+
+
+def _fits_2025(cells: list[str]) -> bool:
+    """GUM's Reddit files have the 2025 layout's two columns of raw text in their rows, but not in their header."""
+    return len(cells) == 15 and cells[11] in ("1<2", "1>2")
+
+
+def _place(row: Mapping[str, str]) -> tuple[df.Ranges, tuple[df.Sentence, ...]]:
+    sentences: dict[tuple[int, int], df.Sentence] = {}
+    sides, start = [], 0
+    for unit in "12":
+        [(first, last)] = _token_ranges(row[f"s{unit}_toks"])
+        text = row[f"unit{unit}_sent"]
+        words = text.split(" ")
+        if len(words) != last - first + 1:
+            raise ValueError
+        sentence = sentences.setdefault((first, last), df.Sentence(start, start + len(text), text))
+        start = sentence.end + 1
+        ranges = []
+        for low, high in _token_ranges(row[f"unit{unit}_toks"]):
+            if not first <= low <= high <= last:
+                raise ValueError
+            begin = sentence.start + sum(map(len, words[: low - first])) + low - first
+            ranges.append((begin, begin + sum(map(len, words[low - first : high - first + 1])) + high - low))
+        sides.append(tuple(ranges))
+    return df.Ranges(sides[0], sides[1]), tuple(sentences.values())
+
+
+def _token_ranges(cell: str) -> list[tuple[int, int]]:
+    """`2-8,12` as `[(2, 8), (12, 12)]`."""
+    parts = [part.partition("-") for part in cell.split(",")]
+    return [(int(low), int(high or low)) for low, _, high in parts]
