@@ -100,8 +100,9 @@ def tasks_of(cell: Cell, parts: Parts) -> list[Task]:
         found = pairs.label_counts().keys()
         if len(found & set(labels)) < 1 + cell.config.evaluation.pairwise:
             raise DiscoFrameError(
-                f'evaluation: the {target.part} part of "{target.name}" has the labels {", ".join(sorted(found)[:8])}, and '
-                f"training has {', '.join(labels[:8])}. Give the set a label map with `labels`, or hold out more of it."
+                f'evaluation: the {target.part} part of "{target.name}" has the labels '
+                f"{', '.join(sorted(found)[:8])}, and training has {', '.join(labels[:8])}. "
+                "Give the set a label map with `labels`, or hold out more of it."
             )
     return tasks
 

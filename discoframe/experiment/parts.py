@@ -67,7 +67,7 @@ def divide(cells: Sequence[Cell], data: DataSets) -> list[Parts]:
 
 
 def all_training_pairs(cell: Cell, data: DataSets, parts: Parts) -> PairSet:
-    """What the final model is fitted on: the dev part too, if it was taken from the training set, and never a test pair."""
+    """The final model's pairs: the dev part too, if it came from the training set, and never a test pair."""
     evaluation = cell.config.evaluation
     whole = _split(cell, data, with_dev=False) if evaluation.dev == cell.config.train else _split(cell, data)
     return _sized(cell, data, _filtered(cell, data, whole), []).train.pairs
