@@ -11,15 +11,20 @@ from discoframe_plugins.compiling import compiled
 def chains(terms: NDArray[np.int64], ends: NDArray[np.int64], hiatus: int) -> NDArray[np.int64]:
     """A row for each chain: its first sentence, its last, and how often its term occurs in them."""
     found = np.empty((len(terms), 3), np.int64)
-    latest = {NO_TERM: -1}
+    # Terms are hashes already, so a bare table of each one's latest chain is several times as fast as a dict.
+    slots = 2 * len(terms) + 1
+    owner, latest = np.full(slots, NO_TERM), np.full(slots, -1)
     count = start = 0
     for sentence, end in enumerate(ends):
         for term in terms[start:end]:
             if term == NO_TERM:
                 continue
-            chain = latest.get(term, -1)
+            slot = term % slots
+            while owner[slot] != term and owner[slot] != NO_TERM:
+                slot = (slot + 1) % slots
+            owner[slot], chain = term, latest[slot]
             if chain < 0 or sentence - found[chain, 1] > hiatus:
-                chain = latest[term] = count
+                chain = latest[slot] = count
                 found[chain, 0], found[chain, 2] = sentence, 0
                 count += 1
             found[chain, 1] = sentence
