@@ -1,0 +1,50 @@
+"""Lemmas from WordNet's word lists. NLTK's reader takes seconds to start, since it indexes every sense."""
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from discoframe_plugins.annotators.nltk.data import WORDNET, read
+
+
+class Lemmatiser:
+    """Only a word whose tag says that it is inflected is reduced, so the noun `saw` and the verb `found` survive."""
+
+    def __init__(self) -> None:
+        rules = tomllib.loads(files(__package__).joinpath("lemmas.toml").read_text("utf-8"))
+        self._irregular: dict[str, dict[str, str]] = rules["irregular"]
+        self._classes = {
+            tag: word_class
+            for name, rule in rules["classes"].items()
+            for word_class in [_WordClass(name, rule["endings"])]
+            for tag in rule["tags"]
+        }
+        self.lemma = lru_cache(1 << 18)(self._lemma)
+
+    def _lemma(self, word: str, tag: str | None) -> str:
+        if tag in ("NNP", "NNPS", "PROPN"):
+            return word
+        word, tag = word.lower().replace("’", "'"), tag or ""
+        if lemma := self._irregular.get(tag[:2], {}).get(word):
+            return lemma
+        return self._classes[tag].base(word) if tag in self._classes else word
+
+
+class _WordClass:
+    def __init__(self, name: str, endings: list[tuple[str, str]]) -> None:
+        self._endings = endings
+        self._lemmas = frozenset(re.findall(r"\n([^ _\n]+) ", read(WORDNET, f"index.{name}").decode()))
+        lines = read(WORDNET, f"{name}.exc").decode().splitlines()
+        self._exceptions = {word: bases for word, *bases in map(str.split, lines)}
+
+    def base(self, word: str) -> str:
+        forms = self._exceptions.get(word) or [
+            word.removesuffix(old) + new for old, new in self._endings if word.endswith(old)
+        ]
+        return next((form for form in forms if form in self._lemmas and len(form) > 1), word)
+
+
+@cache
+def load_lemmatiser() -> Lemmatiser:
+    return Lemmatiser()

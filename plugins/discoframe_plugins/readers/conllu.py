@@ -1,0 +1,112 @@
+"""CoNLL-U, the format of Universal Dependencies."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import ClassVar
+
+from attrs import frozen
+
+import discoframe as df
+from discoframe_plugins.readers.treebank import Annotated, TreebankReader
+
+_Row = list[str]
+_ID, _FORM, _LEMMA, _UPOS, _XPOS, _MISC = 0, 1, 2, 3, 4, 9
+
+
+@frozen(kw_only=True)
+class ConlluReader(TreebankReader):
+    """`# newdoc` starts a document. `pos` is the XPOS column, or UPOS where that is blank.
+
+    A multiword token is split if its words spell it, as in `don't`. One like French `du` stays one
+    token, whose tags and lemmas are joined by `+`.
+    """
+
+    offers: ClassVar = ("pos", "lemma")
+
+    def read(self, source: df.Source) -> Iterator[df.Document | df.Drop]:
+        id = source.id
+        sentences: list[Annotated] = []
+        for comments, rows in _blocks(source):
+            named = comments.get("newdoc id", comments.get("newdoc_id", comments.get("newdoc")))
+            if named is not None:
+                if sentences:
+                    yield self.document(id, sentences)
+                id, sentences = named or f"{source.id}:{source.line}", []
+            if rows:
+                sentences.append(_sentence(rows, comments))
+        if sentences:
+            yield self.document(id, sentences)
+
+
+def _blocks(source: df.Source) -> Iterator[tuple[dict[str, str], list[_Row]]]:
+    """Each sentence's comments and rows, without the empty nodes of enhanced dependencies."""
+    comments: dict[str, str] = {}
+    rows: list[_Row] = []
+    for line in source.lines():
+        if not line[:1].isdigit():
+            line = line.lstrip("\ufeff \t")
+        if not line or line[0] == "#":
+            if rows:
+                yield comments, rows
+                comments, rows = {}, []
+            key, _, value = line[1:].partition("=")
+            comments[key.strip()] = value.strip()
+            continue
+        row = line.rstrip().split("\t")
+        if len(row) != 10:
+            raise df.DiscoFrameError(f"a CoNLL-U row has ten tab-separated cells, and this one has {len(row)}.")
+        if not row[_ID].isdecimal() and not _is_range(row[_ID]):
+            if row[_ID].replace(".", "", 1).isdecimal():
+                continue
+            raise df.DiscoFrameError(f'a CoNLL-U row starts with the number of its word, not "{row[_ID][:20]}".')
+        if not row[_FORM].strip():
+            raise df.DiscoFrameError("the row has no word in its second cell.")
+        rows.append(row)
+    yield comments, rows
+
+
+def _is_range(id: str) -> bool:
+    first, _, last = id.partition("-")
+    return first.isdecimal() and last.isdecimal() and int(first) <= int(last) <= int(first) + 1000
+
+
+def _sentence(rows: Sequence[_Row], comments: dict[str, str]) -> Annotated:
+    words = list(_words(rows)) if any("-" in row[_ID] for row in rows) else rows
+    text = comments.get("text", "")
+    if (ranges := _aligned(words, text)) is None:
+        text = "".join([word[_FORM] + ("" if "SpaceAfter=No" in word[_MISC] else " ") for word in words])
+        ranges = _aligned(words, text := text.removesuffix(" "))
+    lemmas = [word[_LEMMA] if word[_LEMMA] != "_" else None for word in words]
+    layers = {"token": ranges, "pos": list(map(_tag, words)), "lemma": lemmas}
+    return Annotated(text, layers, "newpar" in comments or "newpar id" in comments)
+
+
+def _words(rows: Sequence[_Row]) -> Iterator[_Row]:
+    """The rows of the words that stand in the text."""
+    remaining = iter(rows)
+    for row in remaining:
+        first, _, last = row[_ID].partition("-")
+        parts = list(islice(remaining, int(last) - int(first) + 1)) if last else []
+        if not parts:
+            yield row
+        elif "".join(part[_FORM] for part in parts) == row[_FORM]:
+            for part in parts:
+                yield [*part[:_MISC], row[_MISC] if part is parts[-1] else "SpaceAfter=No"]
+        else:
+            joined = ["+".join(cells) if set(cells) != {"_"} else "_" for cells in zip(*parts, strict=True)]
+            yield [*row[:_LEMMA], *joined[_LEMMA:_MISC], row[_MISC]]
+
+
+def _aligned(words: Sequence[_Row], text: str) -> list[df.Range] | None:
+    """Where the words are in the text, unless it holds anything else than they and white space."""
+    ranges, end = [], 0
+    for word in words:
+        start = text.find(word[_FORM], end)
+        if start != end and (start < 0 or not text[end:start].isspace()):
+            return None
+        ranges.append((start, end := start + len(word[_FORM])))
+    return None if text[end:].strip() else ranges
+
+
+def _tag(word: _Row) -> str | None:
+    return word[_XPOS] if word[_XPOS] != "_" else word[_UPOS] if word[_UPOS] != "_" else None
