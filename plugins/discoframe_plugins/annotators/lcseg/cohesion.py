@@ -9,7 +9,7 @@ from discoframe_plugins.compiling import compiled
 
 @compiled
 def chains(terms: NDArray[np.int64], ends: NDArray[np.int64], hiatus: int) -> NDArray[np.int64]:
-    """A row for each chain: its first sentence, its last, and how often its term occurs in them."""
+    """A row for each chain that links two or more sentences: the first, the last, and its number of words."""
     found = np.empty((len(terms), 3), np.int64)
     # Terms are hashes already, so a bare table of each one's latest chain is several times as fast as a dict.
     slots = 2 * len(terms) + 1
@@ -30,7 +30,7 @@ def chains(terms: NDArray[np.int64], ends: NDArray[np.int64], hiatus: int) -> ND
             found[chain, 1] = sentence
             found[chain, 2] += 1
         start = end
-    return found[:count]
+    return found[:count][found[:count, 0] < found[:count, 1]]
 
 
 @compiled
