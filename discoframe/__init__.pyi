@@ -19,6 +19,7 @@ from .library.pairs import filter, mine, read_documents, read_pairs
 from .pipeline.cache import cache_folder
 from .pipeline.model import Model, Prediction
 from .plugin.events import FoldFinished, Progress, RunFinished, RunStarted, StageFinished
+from .plugin.evidence import Evidence
 from .plugin.hooks import API_VERSION, hookimpl
 from .plugin.options import option, structure
 from .plugin.registry import Registry
@@ -33,6 +34,7 @@ __all__ = [
     "DiscoFrameError",
     "Document",
     "Drop",
+    "Evidence",
     "Examples",
     "FoldFinished",
     "Model",

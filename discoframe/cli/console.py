@@ -1,5 +1,6 @@
 """What commands show: progress and the funnel on standard error, records on standard output."""
 
+import gc
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -30,6 +31,8 @@ def working(plugins: Sequence[Path] | None, *outputs: Path | None) -> Iterator["
     from discoframe.plugin.registry import Registry
     from discoframe.report.progress import ProgressDisplay
 
+    # Commands build millions of small objects that form no cycles, which the collector would keep walking.
+    gc.set_threshold(200_000)
     for output in filter(None, outputs):
         check_file(output)
     registry = Registry(plugins or ())

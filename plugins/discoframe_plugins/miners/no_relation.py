@@ -12,14 +12,14 @@ from discoframe_plugins.miners.cues.pack import Pack
 from discoframe_plugins.miners.cues.uses import Use, find_use
 from discoframe_plugins.miners.edges import is_complete, trimmed
 
-_TRIES = 8
+_TRIES = 24
 
 
 @frozen(kw_only=True)
 class SentenceSampler:
     """Draws whole sentences that are no headings and hold no cue, since a cue would give the label away."""
 
-    every: int = df.option(20, "Draw one pair for every so many sentences.", minimum=1)
+    every: int = df.option(30, "Draw one pair for every so many sentences.", minimum=1)
     per_document: int = df.option(50, "The most pairs from one document.", minimum=1)
     patterns: tuple[str, ...] = df.option(
         ("cause-contrast",), "Pass over sentences that these pattern packs fit.", names="pattern_pack"
@@ -37,8 +37,8 @@ class SentenceSampler:
 
     def span(self, document: df.Document, index: int) -> df.Span | None:
         """The sentence as a span, if it will do."""
-        sentence = document.sentence(index)
-        text, pack = sentence.text, self._pack
+        offset, last = document.bounds[index]
+        text, pack = document.text[offset:last], self._pack
         start, end = trimmed(text, 0, len(text))
         if start == end or not is_complete(text):
             return None
@@ -46,7 +46,7 @@ class SentenceSampler:
         for hit in pack.finder.find(text, folded):
             if hit[0] == start or isinstance(find_use(pack.patterns[hit[2]], text, folded, (0, len(text)), hit), Use):
                 return None
-        return df.Span(text[start:end], ((sentence.start + start, sentence.start + end),), (sentence,))
+        return df.Span(text[start:end], ((offset + start, offset + end),), (document.sentence(index),))
 
 
 @frozen(kw_only=True)
@@ -56,21 +56,21 @@ class NoRelationMiner(SentenceSampler):
     gap: int = df.option(3, "The fewest sentences between the two.", minimum=0)
 
     def mine(self, document: df.Document, seed: int) -> Iterator[df.Pair]:
-        size = len(document.bounds)
-        room = size - self.gap - 1
-        if room < 1:
-            return
-        draw, quota = Random(seed).random, self.quota(document)
-        used: set[int] = set()
+        size, draw, quota = len(document.bounds), Random(seed).random, self.quota(document)
+        tried: set[int] = set()
+        waiting: dict[int, df.Span] = {}
         pairs: dict[int, df.Pair] = {}
-        for _ in range(quota * _TRIES):
-            one, other = int(draw() * room), int(draw() * room)
-            first, second = min(one, other), max(one, other) + self.gap + 1
-            if first in used or second in used:
+        for _ in range(quota * _TRIES if size > self.gap + 1 else 0):
+            if (index := int(draw() * size)) in tried:
                 continue
-            if (left := self.span(document, first)) and (right := self.span(document, second)):
-                used |= {first, second}
-                pairs[first] = df.Pair(left, right, doc=document.id, label=df.NO_RELATION)
+            tried.add(index)
+            if span := self.span(document, index):
+                partner = next((other for other in waiting if abs(other - index) > self.gap), None)
+                if partner is None:
+                    waiting[index] = span
+                    continue
+                left, right = (waiting.pop(partner), span)[:: 1 if partner < index else -1]
+                pairs[min(partner, index)] = df.Pair(left, right, doc=document.id, label=df.NO_RELATION)
                 if len(pairs) == quota:
                     break
         yield from (pairs[first] for first in sorted(pairs))

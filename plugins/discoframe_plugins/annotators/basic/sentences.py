@@ -1,7 +1,8 @@
-"""Sentence boundaries, found by one regular expression so that whole corpora pass at the speed of reading."""
+"""Sentence boundaries, found by regular expressions so that whole corpora pass at the speed of reading."""
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from itertools import groupby
 
 import discoframe as df
@@ -31,25 +32,33 @@ def _not_after(words: Iterable[str]) -> str:
 # A closing straight quote may stand apart from its stop in tokenised text, and brackets may hold a citation.
 _CLOSERS = r"""(?:["'”’»)\]]|\ [”’)\]](?=\s)|\ ["'](?=\ ["']\ )|\ ?\[\ ?\d{1,3}\ ?\]){0,6}+"""
 _OPENING = r"""(?:["'“‘«(\[`]{1,3}\ ?)?"""
+_CAPITAL = r"""[^\sa-zà-öø-ÿа-яα-ω.,;:!?)\]"'”’“‘«(\[`]"""
 
 
-def _boundary(next_letter: str) -> re.Pattern[str]:
-    """The group is the white space between two sentences."""
+@cache
+def _boundary(stop: str, cased: bool) -> re.Pattern[str]:
+    """The boundaries at one kind of stop. The group is the white space between the two sentences.
+
+    A search for a single character is several times as fast as one for a set, so each stop has its own.
+    """
+    if stop == "\n":
+        return re.compile(r"\n(?=[^\S\n]*\n)(\s*)")
+    if not stop.isascii() and stop != "…":
+        return re.compile(rf"{stop}[」』”）]*(\s*)")
+    usual = rf"{_CLOSERS}(?=\s++{_OPENING}{_CAPITAL if cased else '[^ ]'})"
+    spaced = rf"(?<=\ {re.escape(stop)})(?<!\.\ \.)(?=\s++\w)"
+    if stop != ".":
+        return re.compile(rf"{re.escape(stop)}(?:{usual}|{spaced})(\s*)")
     return re.compile(
         rf"""
-        [.!?…\n。！？]
+        \. (?=[\s"'”’»)\]\[])
         (?:
-            (?<=\n) (?=[^\S\n]*\n)
-          | (?<=[。！？]) [」』”）]*
-          | (?<=[.!?…]) (?=[\s"'”’»)\]\[])
+            (?<=[a-z]{{7}}\.) {usual}
+          | {_not_after(_NEVER_LAST)}
             (?:
-                (?<=\w\w\w\w\w\w\w\w\w\.) {_CLOSERS} (?=\s+{_OPENING}{next_letter})
-              | {_not_after(_NEVER_LAST)}
-                (?:
-                    (?<!\b[A-Z]\.) {_not_after(_SOMETIMES_LAST)} {_CLOSERS} (?=\s+{_OPENING}{next_letter})
-                  | (?<=\ [.!?]) (?<!\.\ \.) (?=\s+\w)
-                  | {_CLOSERS} (?=\s+{_OPENING}(?:{_OPENERS.replace(" ", "|")})[\s,])
-                )
+                (?<!\b[A-Z]\.) {_not_after(_SOMETIMES_LAST)} {usual}
+              | {spaced}
+              | {_CLOSERS} (?=\s++{_OPENING}(?:{_OPENERS.replace(" ", "|")})[\s,])
             )
         )
         (\s*)
@@ -58,19 +67,14 @@ def _boundary(next_letter: str) -> re.Pattern[str]:
     )
 
 
-_CASED = _boundary(r"""[^\sa-zà-öø-ÿа-яα-ω.,;:!?)\]"'”’“‘«(\[`]""")
-_UNCASED = _boundary(r"\w")
-
-
 def sentence_bounds(text: str) -> list[df.Range]:
     """Each sentence's range, without the white space around it. A blank line always ends a sentence."""
-    boundary = _UNCASED if text.islower() else _CASED
+    cased = not text.islower()
+    gaps = [match.span(1) for stop in ".!?…\n。！？" if stop in text for match in _boundary(stop, cased).finditer(text)]
     bounds = []
-    start = len(text) - len(text.lstrip("\ufeff \t\r\n"))
-    for end, following in [*[match.span(1) for match in boundary.finditer(text, start)], (len(text), 0)]:
-        if start < end and text[end - 1].isspace():
-            end = start + len(text[start:end].rstrip())
+    start = len(text) - len(text.lstrip("\ufeff").lstrip())
+    for end, following in [*sorted(gaps), (len(text), 0)]:
         if start < end:
-            bounds.append((start, end))
-        start = following
+            bounds.append((start, start + len(text[start:end].rstrip()) if text[end - 1].isspace() else end))
+            start = following
     return bounds

@@ -35,17 +35,30 @@ _CONTINUATIONS = _words("continuations")
 _BEFORE_A_SUBJECT = _DETERMINERS | _ADVERBIALS | _words("prepositions")
 
 
+def _is_verb(word: bytes) -> bool:
+    return word in _VERBS or word.endswith(b"ed")
+
+
 def has_verb(text: bytes) -> bool:
+    if b"ed " in text or text.endswith(b"ed"):
+        return True
     words = text.split()
-    return b"ed " in text + b" " or not _VERBS.isdisjoint(words) or not _SUBJECTS.isdisjoint(words[:-1])
+    return not _VERBS.isdisjoint(words) or not _SUBJECTS.isdisjoint(words[:-1])
 
 
 def is_clause(text: bytes) -> bool:
     """Whether it has a known verb, or else might well hold an unknown one."""
-    words = text.split()
+    words = text.split(None, 2)
     if has_verb(text):
         return len(words) > 1 or not words[0].endswith(b"ed")
-    return len(words) > 1 and words[0] not in _NO_SUBJECTS and (len(words) > 2 or words[0].endswith(b"s"))
+    if len(words) < 2 or words[0] in _NO_SUBJECTS:
+        return False
+    return words[0].endswith(b"s") or (len(words) > 2 and words[1] not in _NO_SUBJECTS)
+
+
+def resumes(text: bytes) -> bool:
+    """Whether an outer clause goes on here with its verb, as after "Those who left because it froze,"."""
+    return not _FINITE.isdisjoint(text.split(None, 1)[:1])
 
 
 def starts_clause(first: bytes, whole: bytes, *, set_off: bool, name: bool) -> bool:
@@ -54,7 +67,7 @@ def starts_clause(first: bytes, whole: bytes, *, set_off: bool, name: bool) -> b
     `first` is the text up to the first comma, `set_off` says that punctuation precedes the cue,
     and `name` that the text starts with a capital.
     """
-    words = first.split()
+    words = first.split(None, 2)
     if not words:
         return has_verb(whole)
     word = words[0]
@@ -64,7 +77,7 @@ def starts_clause(first: bytes, whole: bytes, *, set_off: bool, name: bool) -> b
         return words[1:2] in ([b"all"], [b"every"], [b"everyone"], [b"many"], [b"much"]) and has_verb(first)
     if name or word in _BEFORE_A_SUBJECT or word.isdigit():
         return has_verb(whole) or (set_off and is_clause(first))
-    if word in _VERBS or word.endswith(b"ed"):
+    if _is_verb(word):
         return len(words) > 1 or len(whole.split()) == 1
     if set_off:
         return is_clause(first) or (word.endswith(b"ly") and has_verb(whole))
@@ -88,7 +101,9 @@ def main_clause_start(segments: Sequence[bytes], *, after_clause: bool) -> int |
             and len(segments[0].split()) < 3
         ):
             continue
-        if words[0] in _FINITE or (words[0].endswith(b"ed") and i == len(segments) - 1):
+        if words[0] in _FINITE or (
+            i == len(segments) - 1 and _is_verb(words[0]) and i > 2 and not has_verb(segments[i - 2])
+        ):
             # The subject lies before an aside: "..., the driver, a local man, left".
             if i > 2 and has_verb(b" ".join(segments[: i - 2])) >= after_clause:
                 return i - 2

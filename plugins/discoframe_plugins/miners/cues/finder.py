@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from discoframe_plugins.miners.cues.notation import normal, regex
 
@@ -12,6 +12,7 @@ Hit = tuple[int, int, str]
 """A cue's start and end, and its normal form."""
 
 _FOLD = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
+_SPACE = 32
 _SLACK = 40
 """How much further than its own letters a phrase may stretch, through runs of white space."""
 
@@ -22,23 +23,27 @@ def fold(text: str) -> bytes:
 
 
 class CueFinder:
-    """An automaton finds each phrase's longest word in the folded text; a regular expression confirms the phrase."""
+    """An automaton finds one word of each phrase in the folded text; a regular expression confirms the phrase."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
         groups: dict[bytes, list[str]] = defaultdict(list)
         for phrase in phrases:
-            groups[max(reversed(fold(phrase).split()), key=len, default=b"")].append(phrase)
+            # The last word of some length is, as a rule, the rarest.
+            anchor = max(reversed(fold(phrase).split()), key=lambda word: min(len(word), 4), default=b"")
+            groups[anchor].append(phrase)
         self._phrases = {phrase: phrase for group in groups.values() for phrase in group}
         # Phrases in other scripts fold to nothing, and are searched for directly.
         self._unanchored = _searcher(groups.pop(b"")) if b"" in groups else None
-        self._automaton = BytesAhoCorasick([b" %b " % word for word in groups], implementation=Implementation.DFA)
+        self._automaton = BytesAhoCorasick(list(groups), MatchKind.LeftmostLongest)
         self._confirm = [
             (_searcher(group), max(fold(phrase).rfind(word) for phrase in group)) for word, group in groups.items()
         ]
 
     def find(self, text: str, folded: bytes) -> list[Hit]:
         matches = list(self._unanchored.finditer(text)) if self._unanchored else []
-        for index, at, _ in self._automaton.find_matches_as_indexes(b" " + folded, overlapping=True):
+        for index, at, end in self._automaton.find_matches_as_indexes(folded):
+            if folded[at - 1] != _SPACE or folded[end] != _SPACE:
+                continue
             searcher, reach = self._confirm[index]
             if not reach:
                 match = searcher.match(text, at)
@@ -48,11 +53,14 @@ class CueFinder:
             if match:
                 matches.append(match)
         hits: list[Hit] = []
-        for start, negative_end in sorted([(match.start(), -match.end()) for match in matches]):
-            if not hits or start >= hits[-1][1]:
-                written = text[start:-negative_end].lower()
+        if len(matches) > 1:
+            matches.sort(key=re.Match.end, reverse=True)
+            matches.sort(key=re.Match.start)
+        for match in matches:
+            if not hits or match.start() >= hits[-1][1]:
+                written = match[0].lower()
                 if cue := self._phrases.get(written) or self._phrases.get(re.sub(" ?' ?", "'", normal(written))):
-                    hits.append((start, -negative_end, cue))
+                    hits.append((*match.span(), cue))
         return hits
 
 

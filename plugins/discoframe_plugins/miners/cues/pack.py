@@ -6,12 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 import discoframe as df
 from discoframe_plugins.miners.cues import english
-from discoframe_plugins.miners.cues.finder import CueFinder
+from discoframe_plugins.miners.cues.finder import CueFinder, fold
 from discoframe_plugins.miners.cues.notation import Shape, expand, parse, regex, sequence
+
+_BUILT_IN = Path(__file__).parents[2] / "patterns"
 
 
 @frozen(kw_only=True)
@@ -34,8 +36,15 @@ class Entry:
 
 
 @frozen(kw_only=True)
+class _Include:
+    pack: str
+    labels: dict[str, str] = field(factory=dict)
+
+
+@frozen(kw_only=True)
 class _File:
-    patterns: tuple[dict[str, Any], ...]
+    patterns: tuple[dict[str, Any], ...] = ()
+    include: tuple[dict[str, Any], ...] = ()
     lists: dict[str, list[str]] = field(factory=dict)
 
 
@@ -52,7 +61,8 @@ class Pattern:
     opens_after: re.Pattern[str]
     allowed_before: re.Pattern[str]
     allowed_after: re.Pattern[str]
-    not_with: re.Pattern[str] | None
+    not_with: re.Pattern[bytes] | None
+    """Searches folded text."""
 
 
 class Pack:
@@ -71,14 +81,32 @@ class Pack:
         self.finder = CueFinder(self.patterns)
 
 
-def _read(path: Path) -> list[Pattern]:
+def _read(path: Path, including: tuple[Path, ...] = ()) -> list[Pattern]:
+    """A file's own patterns, then those that it includes."""
+    if path.resolve() in including:
+        raise df.DiscoFrameError("the file includes itself.")
     file = df.structure(_File, df.Source(path).toml(), "a pattern file", "key")
     lists = {**english.LISTS, **file.lists}
     patterns = []
     for number, table in enumerate(file.patterns, 1):
         with df.located(f"pattern {number}"):
             patterns.append(compile_entry(df.structure(Entry, table, "a pattern", "key"), lists))
+    for table in file.include:
+        include = df.structure(_Include, table, "an include", "key")
+        beside = path.parent / include.pack
+        with df.located(include.pack):
+            found = _read(beside if beside.exists() else _BUILT_IN / include.pack, (*including, path.resolve()))
+        patterns += [_relabelled(pattern, include.labels) for pattern in found]
+    if not patterns:
+        raise df.DiscoFrameError("the file has no [[patterns]] table.")
     return patterns
+
+
+def _relabelled(pattern: Pattern, labels: Mapping[str, str]) -> Pattern:
+    """A new label is looked up by `label/role of W1`, and then by the label alone."""
+    entry = pattern.entry
+    label = labels.get("/".join([entry.label, *entry.roles[:1]])) or labels.get(entry.label, entry.label)
+    return evolve(pattern, entry=evolve(entry, label=label))
 
 
 def compile_entry(entry: Entry, lists: Mapping[str, Sequence[str]]) -> Pattern:
@@ -105,5 +133,14 @@ def compile_entry(entry: Entry, lists: Mapping[str, Sequence[str]]) -> Pattern:
         opens_after=compiled(rf"[\s,\"“]*{any_of(entry.opens_after, True)}"),
         allowed_before=compiled(guard(entry.only_after, entry.not_after, True)),
         allowed_after=compiled(guard(entry.only_before, entry.not_before, False)),
-        not_with=compiled(rf"\b{any_of(entry.not_with)}") if entry.not_with else None,
+        not_with=_folded_search(expand(entry.not_with, lists)) if entry.not_with else None,
+    )
+
+
+def _folded_search(phrases: Sequence[str]) -> re.Pattern[bytes]:
+    words = [fold(phrase).split() for phrase in phrases]
+    if not all(words):
+        raise df.DiscoFrameError("not_with takes only phrases in the Latin alphabet.")
+    return re.compile(
+        b"(?:%b) " % b"|".join(rb"%b(?<![a-z]%b)" % (w[0], w[0]) + b"".join(b" +" + x for x in w[1:]) for w in words)
     )

@@ -18,8 +18,9 @@ NO_CLAUSES = df.Drop("the cue joins no clauses")
 NO_MAIN_CLAUSE = df.Drop("the main clause cannot be told")
 
 _LOOK_BACK = 80
-_REACH = 2000
-"""How far from its cue a span may reach. It keeps the work linear in a text with no sentence ends."""
+_LONGEST = 3000
+"""The limit keeps the work linear in a text with no sentence ends."""
+TOO_LONG = df.Drop(f"the sentence has over {_LONGEST:,} characters")
 _SET_OFF = tuple(",;:—–-(")
 
 
@@ -35,31 +36,36 @@ class Use(Struct, frozen=True, gc=False):
 def find_use(patterns: Sequence[Pattern], text: str, folded: bytes, sentence: df.Range, hit: Hit) -> Use | df.Drop:
     """The first pattern that fits, or the reason why the nearest miss did not."""
     cue_start, cue_end, _ = hit
-    start, end = max(sentence[0], cue_start - _REACH), min(sentence[1], cue_end + _REACH)
-    if (start, end) != sentence:
-        return df.Drop(f"the sentence runs over {_REACH:,} characters from the cue")
-    backward = text[max(start, cue_start - _LOOK_BACK) : cue_start][::-1]
+    start, end = trimmed(text, *sentence) if sentence[1] - sentence[0] <= _LONGEST else (0, 0)
+    if not end:
+        return TOO_LONG
+    backward = text[start if cue_start - start < _LOOK_BACK else cue_start - _LOOK_BACK : cue_start][::-1]
     verdict = NO_PATTERN
     for pattern in patterns:
-        if not (lead := pattern.lead.match(backward)) or not (trail := pattern.trail.match(text, cue_end, end)):
+        if not (lead := pattern.lead.match(backward)):
             continue
-        before, after = trimmed(text, start, cue_start - lead.end()), trimmed(text, trail.end(), end)
-        shape, initial = pattern.shape, before[0] == before[1]
-        if shape is Shape.FRONTED:
-            fits = initial or pattern.opens_after.match(backward, lead.end()) is not None
+        shape, reach = pattern.shape, lead.end()
+        initial = cue_start - reach <= start
+        if shape is Shape.LINKING:
+            fits = initial
+        elif shape is Shape.FRONTED:
+            fits = initial or pattern.opens_after.match(backward, reach) is not None
         else:
             # A capital in mid-sentence follows a heading or opens a quotation.
-            fits = initial if shape is Shape.LINKING else not initial and not text[cue_start : cue_start + 2].istitle()
-        if not fits or (after[0] == after[1]) != (shape is Shape.TRAILING):
+            fits = not initial and not text[cue_start : cue_start + 2].istitle()
+        if not fits or not (trail := pattern.trail.match(text, cue_end, sentence[1])):
+            continue
+        if (trail.end() >= end) != (shape is Shape.TRAILING):
             continue
         if (
-            not pattern.allowed_before.match(backward, lead.end())
-            or not pattern.allowed_after.match(text, trail.end(), end)
-            or (pattern.not_with and pattern.not_with.search(text, start, cue_start))
+            not pattern.allowed_before.match(backward, reach)
+            or not pattern.allowed_after.match(text, trail.end(), sentence[1])
+            or (pattern.not_with and pattern.not_with.search(folded, start, cue_start))
         ):
             verdict = OTHER_SENSE
             continue
-        use = _use(pattern, text, folded, hit, before, after)
+        before = (start, start) if initial else trimmed(text, start, cue_start - reach)
+        use = _use(pattern, text, folded, hit, before, trimmed(text, trail.end(), end))
         if isinstance(use, Use) or shape is Shape.FRONTED:
             return use
         verdict = use
@@ -68,7 +74,7 @@ def find_use(patterns: Sequence[Pattern], text: str, folded: bytes, sentence: df
 
 def _use(pattern: Pattern, text: str, folded: bytes, hit: Hit, before: df.Range, after: df.Range) -> Use | df.Drop:
     shape, clauses = pattern.shape, pattern.entry.clauses
-    if shape is Shape.TRAILING:
+    if shape is Shape.TRAILING or (shape is Shape.EMBEDDED and "”" in text[hit[1] : after[0]]):
         return Use(pattern, hit, None, (before,))
     after = _up_to_a_break(text, after)
     if shape is Shape.EMBEDDED:
@@ -80,13 +86,16 @@ def _use(pattern: Pattern, text: str, folded: bytes, hit: Hit, before: df.Range,
         left = _from_a_break(text, before)
         if left[0] == left[1] or (clauses in ("left", "both") and not english.is_clause(folded[left[0] : left[1]])):
             return NO_CLAUSES
-    if after[0] == after[1]:
+    start, end = after
+    if start == end:
         return NO_CLAUSES
+    comma = text.find(",", start, end)
+    if clauses != "none" and pattern.entry.main == "left" and comma > 0 and english.resumes(folded[comma:end]):
+        after = start, end = trimmed(text, start, comma)
     if clauses in ("right", "both"):
-        comma = text.find(",", *after)
-        first, whole = folded[after[0] : after[1] if comma < 0 else comma], folded[after[0] : after[1]]
         set_off = left is None or text[left[1] : hit[0]].rstrip().endswith(_SET_OFF)
-        if not english.starts_clause(first, whole, set_off=set_off, name=text[after[0]].isupper()):
+        first = folded[start : end if comma < 0 else comma]
+        if not english.starts_clause(first, folded[start:end], set_off=set_off, name=text[start].isupper()):
             return NO_CLAUSES
     return Use(pattern, hit, left, (after,))
 

@@ -1,0 +1,42 @@
+"""Timing whole processes on one core, for the benchmarks beside this file."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+DISCOFRAME = [sys.executable, "-m", "discoframe"]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    """Processor time, user and system."""
+    megabytes: float
+    output: str
+
+
+def data_folder():
+    if "DISCOFRAME_DATA" not in os.environ:
+        sys.exit("Set DISCOFRAME_DATA to the folder of corpora.")
+    return Path(os.environ["DISCOFRAME_DATA"])
+
+
+def cost(*command):
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    with subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=os.environ | threads
+    ) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(output)
+    return Cost(
+        usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output
+    )
+
+
+def best_of(rounds, commands):
+    """The least cost of each named command. The commands take turns, so that all meet the same load."""
+    costs = [{name: cost(*command) for name, command in commands.items()} for _ in range(rounds)]
+    return {name: min(each[name] for each in costs) for name in commands}
