@@ -12,16 +12,16 @@ import discoframe as df
 class TopicFilter:
     """Keep pairs that agree with the topic boundaries (Blair-Goldensohn et al. 2007, section 6).
 
-    Related spans must lie in one segment, and unrelated spans in two. Spans of different documents
-    never share a segment.
+    Related spans must lie in one segment, and unrelated spans in two. Pairs across documents pass.
     """
 
     requires: ClassVar = frozenset({"topic"})
 
     def apply(self, pairs: Sequence[df.Pair]) -> Iterator[df.Pair | df.Drop]:
         for pair in pairs:
-            same_topic = pair.right_doc is None and pair.left.topic == pair.right.topic
-            if pair.label == df.NO_RELATION:
-                yield df.Drop("same topic") if same_topic else pair
+            if pair.right_doc is not None:
+                yield pair
+            elif pair.left.topic == pair.right.topic:
+                yield df.Drop("same topic") if pair.label == df.NO_RELATION else pair
             else:
-                yield pair if same_topic else df.Drop("crosses a topic boundary")
+                yield pair if pair.label == df.NO_RELATION else df.Drop("crosses a topic boundary")
