@@ -16,6 +16,7 @@ from .library.encoding import encode
 from .library.experiments import run
 from .library.models import evaluate, load, train
 from .library.pairs import filter, mine, read_documents, read_pairs
+from .library.resources import Finding, doctor, fetch
 from .pipeline.cache import cache_folder
 from .pipeline.model import Model, Prediction
 from .plugin.events import FoldFinished, Progress, RunFinished, RunStarted, StageFinished
@@ -36,6 +37,7 @@ __all__ = [
     "Drop",
     "Evidence",
     "Examples",
+    "Finding",
     "FoldFinished",
     "Model",
     "Pair",
@@ -67,8 +69,10 @@ __all__ = [
     "View",
     "annotate",
     "cache_folder",
+    "doctor",
     "encode",
     "evaluate",
+    "fetch",
     "filter",
     "hookimpl",
     "load",

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from discoframe.cli import annotate, encode, evaluate, filter, mine, plugins, predict, run, train
+from discoframe.cli import annotate, doctor, encode, evaluate, fetch, filter, mine, plugins, predict, run, train
 from discoframe.data.errors import DiscoFrameError
 
 app = typer.Typer(
@@ -26,6 +26,8 @@ for command in (
     train.train,
     predict.predict,
     evaluate.evaluate,
+    fetch.fetch,
+    doctor.doctor,
 ):
     app.command()(command)
 app.add_typer(plugins.app, name="plugins")
