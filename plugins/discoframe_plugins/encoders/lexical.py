@@ -1,13 +1,19 @@
-"""What encoders of words have in common: a vocabulary size and a stop list."""
+"""What encoders of words have in common: a vocabulary size, a stop list and the back-off of rare symbols."""
 
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, TypeAlias
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 import discoframe as df
+
+INFREQUENT = "INFR"
+
+Learnt: TypeAlias = Mapping[str, frozenset[str]]
+"""Named sets of symbols, which are saved with the model."""
 
 _TYPOGRAPHY = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "–": "-"})
 _SPELLINGS = {"``": '"', "''": '"', "--": "—", "…": "..."}
@@ -20,7 +26,7 @@ def folded(word: str) -> str:
 
 
 def is_punctuation(word: str) -> bool:
-    return not any(map(str.isalnum, word))
+    return not word[:1].isalnum() and not any(map(str.isalnum, word))
 
 
 @cache
@@ -42,9 +48,26 @@ class LexicalEncoder:
     )
     stop_file: str | None = df.option(None, "Leave out the words in this file.", names="file")
     punctuation: bool = df.option(True, "Keep punctuation marks.")
+    rare: int | None = df.option(
+        None, "Make each symbol `INFR` that training has no more than this many times: 1 for hapaxes.", minimum=0
+    )
 
     def symbols(self, pairs: df.PairBatch, words: "WordFilter") -> df.Symbols:
         raise NotImplementedError
+
+    def learn(self, data: df.Training[df.PairBatch], words: "WordFilter") -> Learnt:
+        """What `back_off` needs to know of the training pairs."""
+        if self.rare is None:
+            return {}
+        counts = _counts(self.symbols(batch.inputs, words) for batch in data.batches)
+        return {"common": frozenset([symbol for symbol, count in counts.items() if count > self.rare])}
+
+    def back_off(self, symbols: df.Symbols, learnt: Learnt) -> df.Symbols:
+        """The symbols, with a more general one in place of any that is too specific."""
+        if self.rare is None:
+            return symbols
+        common = learnt["common"]
+        return symbols.map(lambda symbol: symbol if symbol in common else INFREQUENT)
 
     def fit(self, data: df.Training[df.PairBatch]) -> "Lexicon":
         listed = english_stop_words() if self.stop == "english" else frozenset()
@@ -52,20 +75,22 @@ class LexicalEncoder:
             with df.located(self.stop_file):
                 listed |= set(map(folded, df.Source(Path(self.stop_file)).text().split()))
         words = WordFilter(listed, self.punctuation)
+        whole = Lexicon(self, words, self.learn(data, words), frozenset(), None)
         top = self.stop if isinstance(self.stop, int) else 0
         if self.vocabulary is None and not top:
-            return Lexicon(self, words, frozenset(), None)
-        counts: Counter[str] = Counter()
-        for batch in data.batches:
-            counts.update(self.symbols(batch.inputs, words).counts())
+            return whole
+        counts = _counts(whole.encode(batch.inputs) for batch in data.batches)
         ranked = sorted(sorted(counts), key=counts.__getitem__, reverse=True)
         kept = frozenset(ranked[top : top + self.vocabulary]) if self.vocabulary else None
-        return Lexicon(self, words, frozenset(ranked[:top]), kept)
+        return evolve(whole, stopped=frozenset(ranked[:top]), kept=kept)
 
     def restore(self, state: df.State) -> "Lexicon":
-        kept = None if state["kept"] is None else frozenset(state["kept"])
         return Lexicon(
-            self, WordFilter(frozenset(state["listed"]), self.punctuation), frozenset(state["stopped"]), kept
+            self,
+            WordFilter(frozenset(state["listed"]), self.punctuation),
+            {name: frozenset(symbols) for name, symbols in state["learnt"].items()},
+            frozenset(state["stopped"]),
+            None if state["kept"] is None else frozenset(state["kept"]),
         )
 
 
@@ -85,18 +110,30 @@ class WordFilter:
 class Lexicon:
     encoder: LexicalEncoder
     words: WordFilter
+    learnt: Learnt
     stopped: frozenset[str]
     kept: frozenset[str] | None
 
     def encode(self, pairs: df.PairBatch) -> df.Symbols:
-        symbols = self.encoder.symbols(pairs, self.words)
+        symbols = self.encoder.back_off(self.encoder.symbols(pairs, self.words), self.learnt)
         return symbols.map(self._entry) if self.stopped or self.kept is not None else symbols
 
     def export(self) -> df.State:
-        kept = None if self.kept is None else sorted(self.kept)
-        return {"listed": sorted(self.words.listed), "stopped": sorted(self.stopped), "kept": kept}
+        return {
+            "listed": sorted(self.words.listed),
+            "learnt": {name: sorted(symbols) for name, symbols in self.learnt.items()},
+            "stopped": sorted(self.stopped),
+            "kept": None if self.kept is None else sorted(self.kept),
+        }
 
     def _entry(self, symbol: str) -> str | None:
         if symbol in self.stopped:
             return None
         return symbol if self.kept is None or symbol in self.kept else df.UNKNOWN
+
+
+def _counts(views: Iterable[df.Symbols]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for view in views:
+        counts.update(view.counts())
+    return counts

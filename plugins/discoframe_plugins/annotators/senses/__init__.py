@@ -1,0 +1,1 @@
+"""WordNet senses, written as in `broker#n#1`."""

@@ -1,0 +1,47 @@
+"""Senses backed off to their hypernyms."""
+
+import sys
+from typing import Literal
+
+from attrs import frozen
+
+import discoframe as df
+from discoframe_plugins.encoders.lexical import Learnt, WordFilter
+from discoframe_plugins.encoders.senses import SenseEncoder
+from discoframe_plugins.encoders.similarity_classes import divided_concepts
+from discoframe_plugins.wordnet import taxonomy
+
+
+@frozen(kw_only=True)
+class HypernymEncoder(SenseEncoder):
+    """Each sense gives way to the concept `level` steps above it, or to the highest that there is.
+
+    With `level="chosen"`, a sense climbs for as long as its parent's children do not differ in their
+    training labels (Clark and Weir 2002). A word with no sense or no hypernym stays as it is.
+    """
+
+    level: int | Literal["chosen"] = df.option(
+        1, "How many steps to climb; or `chosen`, to learn that for each concept from the labels.", minimum=1
+    )
+    rare: int | None = df.option(
+        None, "Back off only the senses that training has no more than this many times: 1 for hapaxes.", minimum=0
+    )
+    significance: float = df.option(
+        0.05, "With `chosen`, the p-value at which concepts differ. A lower one climbs higher.", minimum=0, maximum=1
+    )
+
+    def check(self) -> None:
+        taxonomy.check()
+
+    def learn(self, data: df.Training[df.PairBatch], words: WordFilter) -> Learnt:
+        learnt = dict(super().learn(data, words))
+        if self.level == "chosen":
+            senses = [batch.of(self.symbols(batch.inputs, words)) for batch in data.batches]
+            learnt["divided"] = divided_concepts(senses, len(data.labels), self.significance)
+        return learnt
+
+    def back_off(self, symbols: df.Symbols, learnt: Learnt) -> df.Symbols:
+        hypernym = taxonomy.taxonomy().hypernym
+        common, divided = learnt.get("common", ()), learnt.get("divided", ())
+        levels = sys.maxsize if self.level == "chosen" else self.level
+        return symbols.map(lambda symbol: symbol if symbol in common else hypernym(symbol, levels, divided))
