@@ -5,15 +5,14 @@ scored on the words that have a key. Times are CPU seconds with WordNet loaded, 
 """
 
 import argparse
-import os
 import time
 from itertools import product
-from pathlib import Path
 
 from defusedxml.ElementTree import parse
 from nltk.corpus import wordnet
 from nltk.wsd import lesk
 from scipy.stats import binomtest
+from timing import data_folder
 
 import discoframe as df
 from discoframe_plugins.annotators.senses.first_sense import FirstSenseAnnotator
@@ -42,8 +41,9 @@ def ours(annotator):
 
 
 def nltk_lesk(sentences):
+    """Its own `pos` argument would leave out satellite adjectives, so it is given the candidates."""
     return [
-        lesk(words, lemma, CLASSES[tag]) if tag in CLASSES else None
+        lesk(words, lemma, synsets=wordnet.synsets(lemma, CLASSES[tag])) if tag in CLASSES else None
         for sentence in sentences
         for words in [sentence.words]
         for lemma, tag in zip(sentence.layer("lemma"), sentence.layer("pos"), strict=True)
@@ -101,7 +101,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--grid", action="store_true", help="try windows and priors, on Senseval-2 alone")
     arguments = parser.parse_args()
-    sets = {name: read_set(Path(os.environ["DISCOFRAME_DATA"], "wsd", name)) for name in SETS}
+    sets = {name: read_set(data_folder() / "wsd" / name) for name in SETS}
     if arguments.grid:
         grid(*sets["senseval2"])
     else:

@@ -16,8 +16,8 @@ from discoframe_plugins.wordnet import taxonomy
 class HypernymEncoder(SenseEncoder):
     """Each sense gives way to the concept `level` steps above it, or to the highest that there is.
 
-    With `level="chosen"`, a sense climbs for as long as its parent's children do not differ in their
-    training labels (Clark and Weir 2002). A word with no sense or no hypernym stays as it is.
+    A word with no sense or no hypernym stays as it is. With `level="chosen"`, a sense becomes its concept,
+    which climbs for as long as its parent's children do not differ in their training labels (Clark and Weir 2002).
     """
 
     level: int | Literal["chosen"] = df.option(
@@ -41,7 +41,14 @@ class HypernymEncoder(SenseEncoder):
         return learnt
 
     def back_off(self, symbols: df.Symbols, learnt: Learnt) -> df.Symbols:
-        hypernym = taxonomy.taxonomy().hypernym
+        wordnet = taxonomy.taxonomy()
         common, divided = learnt.get("common", ()), learnt.get("divided", ())
         levels = sys.maxsize if self.level == "chosen" else self.level
-        return symbols.map(lambda symbol: symbol if symbol in common else hypernym(symbol, levels, divided))
+
+        def general(symbol: str) -> str:
+            if symbol in common or (concept := wordnet.concept(symbol)) < 0:
+                return symbol
+            top = wordnet.ancestor(concept, levels, divided)
+            return wordnet.concept_names[top] if top != concept or self.level == "chosen" else symbol
+
+        return symbols.map(general)

@@ -46,18 +46,14 @@ class Taxonomy:
         sense = self.numbers.get(symbol)
         return -1 if sense is None else self._concepts[sense]
 
-    def hypernym(self, symbol: str, levels: int, below: Container[str] = ()) -> str:
-        """The concept `levels` above a sense, or the highest that there is, short of any that is named in `below`.
-
-        A symbol that cannot climb at all stays as it is.
-        """
-        concept = self.concept(symbol)
-        for _ in range(levels if concept >= 0 else 0):
-            concept = self._parents[concept]
-            if concept < 0 or self.concept_names[concept] in below:
+    def ancestor(self, concept: int, levels: int, below: Container[str] = ()) -> int:
+        """The concept `levels` above this one, or the highest that there is, short of any that is named in `below`."""
+        for _ in range(levels):
+            parent = self._parents[concept]
+            if parent < 0 or self.concept_names[parent] in below:
                 break
-            symbol = self.concept_names[concept]
-        return symbol
+            concept = parent
+        return concept
 
 
 def check() -> None:
