@@ -1,12 +1,24 @@
+from typing import Annotated
+
+import typer
+
 import discoframe as df
 from discoframe.cli.arguments import Jobs, Labels, ModelFolder, Output, Pairs, Plugins, Reader, SkipBadFiles, Types
-from discoframe.cli.console import show_funnel, working, write_lines
+from discoframe.cli.console import note, show_funnel, working, write_lines
 
 
 def predict(
     folder: ModelFolder,
     paths: Pairs,
     output: Output = None,
+    form: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            metavar="NAME",
+            help="jsonl, or a reader that can write its files again with predicted labels. By default, -o's suffix.",
+        ),
+    ] = None,
     reader: Reader = None,
     types: Types = None,
     labels: Labels = None,
@@ -18,16 +30,28 @@ def predict(
     import msgspec
 
     from discoframe.pipeline.engine import Engine
+    from discoframe.pipeline.relabelling import RECORDS, output_format, relabelled
 
     with working(plugins, output) as registry, Engine(registry, jobs=jobs) as engine:
         model = df.load(folder, registry=registry)
-        pairs = df.read_pairs(
-            paths, reader=reader, types=types or (), labels=labels, skip_bad_files=skip_bad_files, registry=registry
-        )
-        predictions = model.predictions(model.probabilities(pairs, engine.workers))
-    lines = (
-        msgspec.json.encode(record.to_dict() | {"predicted": prediction.label, "scores": prediction.scores})
-        for record, prediction in zip(pairs.records(), predictions, strict=True)
-    )
+        if (form := output_format(registry, form, output)) == RECORDS:
+            pairs = df.read_pairs(
+                paths, reader=reader, types=types or (), labels=labels, skip_bad_files=skip_bad_files, registry=registry
+            )
+            predictions = model.predictions(model.probabilities(pairs, engine.workers))
+            funnel = pairs.funnel
+            lines = (
+                msgspec.json.encode(record.to_dict() | {"predicted": prediction.label, "scores": prediction.scores})
+                for record, prediction in zip(pairs.records(), predictions, strict=True)
+            )
+        elif types or labels or skip_bad_files:
+            raise df.DiscoFrameError(
+                f"{form} keeps every row as it is. Leave out --type, --labels and --skip-bad-files."
+            )
+        else:
+            rows, funnel = relabelled(engine, model, paths, form, reader, output)
+            lines = (row.encode() for row in rows)
     write_lines(lines, output)
-    show_funnel(pairs.funnel)
+    show_funnel(funnel)
+    if form != RECORDS and funnel[-1].dropped:
+        note("note: the rows that were left out are written too, with the label of a pair that has no text.")

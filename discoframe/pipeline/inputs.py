@@ -3,8 +3,9 @@
 import glob
 import os
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -29,6 +30,8 @@ class Inputs:
     files: tuple[tuple[Source, Component[Any]], ...]
     skipped: Stage | None = None
     """Counts the files of a folder that no reader claims."""
+    unnamed: frozenset[Path | None] = frozenset()
+    """The files that were found in a folder."""
 
     @property
     def given_layers(self) -> frozenset[str]:
@@ -42,55 +45,91 @@ def find_inputs(
 ) -> Inputs:
     """A file that is named twice is read once."""
     chosen = engine.build("reader", reader).checked() if reader is not None else None
-    built: dict[str, Component[Any]] = {}
+    build = cache(lambda name: engine.build("reader", name).checked())
     files: dict[Path | None, tuple[Source, Component[Any]]] = {}
+    unnamed: set[Path | None] = set()
     skipped: Counter[str] = Counter()
-
-    def reader_for(source: Source, named: bool) -> Component[Any] | None:
-        entry = _claimant(engine, source)
-        name = engine.registry.name_of(entry) if entry else None
-        if name is None and named and (content == "documents" or source.path is None):
-            name = engine.registry.defaults.readers.get(content)
-        if name is None and named:
-            suffixes = sorted({suffix for entry in engine.registry.entries("reader") for suffix in entry.spec.suffixes})
-            raise DiscoFrameError(
-                f"{source.name}: no reader claims this file. Use one of {', '.join(suffixes)}, or name the reader."
-            )
-        if name and name not in built:
-            built[name] = engine.build("reader", name).checked()
-        return built[name] if name else None
-
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         found = list(_sources(os.fspath(path), engine.base))
         if chosen:
-            own = chosen.entry.spec.suffixes if chosen.entry else ()
-            strict = any(source.suffix in own for source, named in found if not named)
-            readers = [chosen if named or not strict or source.suffix in own else None for source, named in found]
+            readers = [chosen if mine else None for mine in _for_reader(engine, found, chosen.entry)]
         else:
-            readers = [reader_for(source, named) for source, named in found]
+            claims = _claims(engine, [source for source, _ in found])
+            names = [
+                claim or (_default(engine, source, content) if named else None)
+                for (source, named), claim in zip(found, claims, strict=True)
+            ]
+            readers = [build(name) if name else None for name in names]
         if not any(readers):
             raise DiscoFrameError(f"{path} holds no file that a reader claims. Name the files, or the reader.")
-        for (source, _), component in zip(found, readers, strict=True):
+        for (source, named), component in zip(found, readers, strict=True):
             if component:
                 files.setdefault(source.path and source.path.resolve(), (source, component))
+                unnamed.update(() if named else [source.path])
             else:
                 skipped[f"no reader for {source.suffix or 'files without a suffix'}"] += 1
     if not files:
         raise DiscoFrameError("no input was named.")
     stage = Stage("find files", len(files) + skipped.total(), len(files), skipped, "files") if skipped else None
-    return Inputs(tuple(files.values()), stage)
+    return Inputs(tuple(files.values()), stage, frozenset(unnamed))
 
 
-def _claimant(engine: Engine, source: Source) -> Entry | None:
-    """The reader that claims the suffix. Where several or none do, the start of the file decides."""
-    readers = engine.registry.entries("reader")
-    claimants = [entry for entry in readers if source.suffix in entry.spec.suffixes]
-    if len(claimants) == 1:
-        return claimants[0]
-    with located(source.name), source.open() as file:
-        start = file.read(4096).decode("utf-8-sig", "replace").lstrip()
-    fitting = [entry for entry in claimants or readers if entry.spec.opening and re.match(entry.spec.opening, start)]
-    return max(fitting, key=lambda entry: len(entry.spec.opening), default=next(iter(claimants), None))
+def _default(engine: Engine, source: Source, content: Content) -> str:
+    """The reader of a file that the user named, and no reader claims."""
+    if (content == "documents" or source.piped) and content in engine.registry.defaults.readers:
+        return engine.registry.defaults.readers[content]
+    with located(source.name):
+        source.opening()
+        suffixes = sorted({suffix for entry in engine.registry.entries("reader") for suffix in entry.spec.suffixes})
+        raise DiscoFrameError(f"no reader claims this file. Use one of {', '.join(suffixes)}, or name the reader.")
+
+
+def _for_reader(engine: Engine, found: Sequence[tuple[Source, bool]], entry: Entry | None) -> list[bool]:
+    """Of a folder's files, a chosen reader gets those that look like its own, or all of them if none does."""
+    own = [entry is not None and not named and source.suffix in entry.spec.suffixes for source, named in found]
+    if entry and entry.spec.opening and not all(named for _, named in found):
+        claims = _claims(engine, [source for source, _ in found])
+        claimed = [claim == engine.registry.name_of(entry) for claim in claims]
+        own = claimed if any(claimed) else own
+    strict = any(own)
+    return [named or mine or not strict for (_, named), mine in zip(found, own, strict=True)]
+
+
+def _claims(engine: Engine, sources: Sequence[Source]) -> list[str | None]:
+    """Each file's reader.
+
+    A file whose start decides nothing goes with most of its like in the same folder, so that a
+    damaged one is reported by the reader of its neighbours, and is not passed over.
+    """
+    readers = {engine.registry.name_of(entry): entry.spec for entry in engine.registry.entries("reader")}
+    catch_all = engine.registry.defaults.readers.get("documents")
+    groups: dict[tuple[Path | None, str], list[int]] = defaultdict(list)
+    for i, source in enumerate(sources):
+        groups[source.path and source.path.parent, source.suffix].append(i)
+    claims: list[str | None] = [None] * len(sources)
+    for (_, suffix), members in groups.items():
+        claimants = [name for name, spec in readers.items() if suffix in spec.suffixes]
+        # The suffixes of plain text say nothing of what a file holds.
+        rivals = list(readers) if claimants in ([], [catch_all]) else claimants
+        openings = {name: readers[name].opening for name in rivals if readers[name].opening and len(rivals) > 1}
+        told = [_by_opening(sources[i], openings) for i in members]
+        usual, count = Counter(filter(None, told)).most_common(1)[0] if any(told) else (None, 0)
+        if 2 * count < len(members) or (claimants and 2 * count == len(members)):
+            usual = next(iter(claimants), None)
+        for i, name in zip(members, told, strict=True):
+            claims[i] = name or usual
+    return claims
+
+
+def _by_opening(source: Source, openings: Mapping[str, str]) -> str | None:
+    """Of the patterns that fit, the longest is taken to be the most particular."""
+    try:
+        start = source.opening() if openings else ""
+    except DiscoFrameError:
+        # Reading reports it, when the user's choice about bad files is known.
+        return None
+    fitting = [name for name, opening in openings.items() if re.match(opening, start)]
+    return max(fitting, key=lambda name: len(openings[name]), default=None)
 
 
 def _sources(text: str, base: Path) -> Iterator[tuple[Source, bool]]:
@@ -117,7 +156,7 @@ def _sources(text: str, base: Path) -> Iterator[tuple[Source, bool]]:
 
 def _walk(folder: Path) -> Iterator[Path]:
     for entry in sorted(folder.iterdir()):
-        if entry.name.startswith((".", "~$", "__MACOSX")):
+        if entry.name.startswith((".", "~$", "__MACOSX")) or entry.is_fifo():
             continue
         if not entry.is_dir():
             yield entry

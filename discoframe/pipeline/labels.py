@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 from attrs import define, field
 
@@ -17,8 +18,9 @@ Target: TypeAlias = str | dict[str, str]
 
 
 def normal(label: str) -> str:
-    """Labels and types that differ only in case and spacing are one."""
-    return " ".join(label.lower().split())
+    """Labels and types that differ only in case, spacing, Unicode form or a final stop are one."""
+    label = " ".join(normalize("NFKC", label).lower().split())
+    return label.rstrip(". ") or label
 
 
 @define
@@ -29,6 +31,7 @@ class Selection:
     rules: Mapping[str, Target] | None = None
     """By source label or glob. An exact label wins, and then the first glob that matches."""
     _verdicts: dict[tuple[Any, ...], tuple[str | None, str | None, str | None]] = field(factory=dict, init=False)
+    _unknown: dict[str, str] = field(factory=dict, init=False)
 
     def reason_to_drop(self, record: Record, source: Source | None = None) -> str | None:
         key = record.label, record.type, record.direction
@@ -47,7 +50,9 @@ class Selection:
         target = label and self._target(label, record.direction)
         reason = self._wrong_type(kind)
         if label and not target and not reason:
-            reason = "the label map leaves its label out" if target == "" else f'unknown label "{label}"{place}'
+            reason = "the label map leaves its label out"
+            if target is None:
+                reason = self._unknown.setdefault(label, f'unknown label "{label}"{place}')
         return target or None, kind, reason
 
     def _wrong_type(self, kind: str | None) -> str | None:

@@ -21,6 +21,7 @@ _ALIASES = {
     "cue": ("cue",),
     "connective": ("connective", "conn"),
 }
+_NESTED = ("context", "ranges", "roles", "other_labels")
 
 
 @frozen(kw_only=True)
@@ -36,7 +37,7 @@ class Masking:
             return record
         if not left.strip() or not right.strip():
             return df.Drop("a span is empty")
-        return record if self.keep_masked or (left + right).strip("_ ") else MASKED
+        return record if self.keep_masked or (left + right).strip("_ \t\r\n") else MASKED
 
 
 @frozen(kw_only=True)
@@ -77,7 +78,12 @@ class Columns(Masking):
             values["label"], values["other_labels"] = next(iter(senses), None), senses[1:]
         if "connective" in values and str(values.get("type")).lower() == "explicit":
             values.setdefault("cue", str(values.pop("connective")).lower())
-        return self.checked(df.Record.from_dict(values))
+        # A column of the user's own may share its name with one of a record's nested fields.
+        namesakes = {name: values.pop(name) for name in _NESTED if isinstance(values.get(name), str)}
+        record = df.Record.from_dict(values)
+        if namesakes:
+            record.meta = (record.meta or {}) | namesakes
+        return self.checked(record)
 
     def wanted(self) -> str:
         return f'"{self.left or "left"}" and "{self.right or "right"}"'

@@ -10,6 +10,7 @@ import discoframe as df
 from discoframe_plugins.readers.columns import Columns
 
 _RECORD = msgspec.json.Decoder(df.Record)
+_Layouts = dict[tuple[str, ...], dict[str, str] | None]
 
 
 @frozen(kw_only=True)
@@ -17,28 +18,38 @@ class JsonlReader(Columns):
     """An object with two spans is a pair, and one with `text` or `sentences` is a document.
 
     Keys may have any letter case, and a pair's may have any of the names that `table` knows.
+    The objects may also stand in one JSON array.
     """
 
     text: str = df.option("text", "The key of a document's text.")
+    longest_line: int = df.option(
+        df.limits.LINE_BYTES // 10**6, "The limit on a line, in MB. A book with its layers needs more.", minimum=1
+    )
 
     def read(self, source: df.Source) -> Iterator[df.Document | df.Record | df.Drop]:
         # Our own records are decoded in one step, until a line shows that the file holds something else.
         own = not (self.left or self.right or self.label or self.doc)
-        layouts: dict[tuple[str, ...], dict[str, str] | None] = {}
-        for line in source.lines():
+        layouts: _Layouts = {}
+        if source.opening().startswith("["):
+            for number, row in enumerate(_array(source.text()), 1):
+                with df.located(f"item {number}"):
+                    yield self._item(row, layouts, f"{source.id}:{number}")
+            return
+        for line in source.lines(self.longest_line * 1_000_000):
             if own:
                 try:
                     yield self.checked(_RECORD.decode(line))
                     continue
-                except msgspec.DecodeError:
+                except (msgspec.DecodeError, RecursionError):
                     own = not line.strip()
-            if not line.strip():
-                continue
-            row = _object(line)
-            if (keys := tuple(row)) not in layouts:
-                layouts[keys] = self.find(keys)
-            fields = layouts[keys]
-            yield self.record(row, fields) if fields else self._document(row, f"{source.id}:{source.line}")
+            if line.strip():
+                yield self._item(json_object(line), layouts, f"{source.id}:{source.line}")
+
+    def _item(self, row: dict[str, Any], layouts: _Layouts, default_id: str) -> df.Document | df.Record | df.Drop:
+        if (keys := tuple(row)) not in layouts:
+            layouts[keys] = self.find(keys)
+        fields = layouts[keys]
+        return self.record(row, fields) if fields else self._document(row, default_id)
 
     def _document(self, row: dict[str, Any], default_id: str) -> df.Document | df.Drop:
         values = {key.strip().lower(): value for key, value in row.items()}
@@ -55,10 +66,18 @@ class JsonlReader(Columns):
         return df.Document.from_dict(values, default_id)
 
 
-def _object(line: str) -> dict[str, Any]:
+def json_object(line: str) -> dict[str, Any]:
     try:
         return msgspec.json.decode(line.lstrip("\ufeff"), type=dict[str, Any])
     except (msgspec.DecodeError, RecursionError) as error:
+        advice = " JSON has no NaN: write null." if "NaN" in line else ""
         raise df.DiscoFrameError(
-            f"JSON Lines needs one whole object on each line, and this is not one: {error}."
+            f"JSON Lines needs one whole object on each line, and this is not one: {error}.{advice}"
         ) from None
+
+
+def _array(text: str) -> list[dict[str, Any]]:
+    try:
+        return msgspec.json.decode(text, type=list[dict[str, Any]])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise df.DiscoFrameError(f"a file that starts with [ must be one JSON array of objects: {error}.") from None

@@ -1,6 +1,6 @@
 """DISRPT's `.rels` files."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from attrs import frozen
 
@@ -21,6 +21,33 @@ class RelsReader(Masking):
     label: str = df.option("label", "The column of the label, such as `orig_label` for the finest senses.")
 
     def read(self, source: df.Source) -> Iterator[df.Record | df.Drop]:
+        for header, cells in self._rows(source):
+            row = dict(zip(header, cells, strict=False))
+            yield df.Drop("repeats the header") if row["unit1_txt"] == "unit1_txt" else self._record(row)
+
+    def relabel(self, sources: Sequence[df.Source], labels: Iterable[str]) -> Iterator[str]:
+        """The files as one, with `labels` in the last column, which is the one that DISRPT's scorer reads.
+
+        The scorer compares strings, so a label that the files have is spelt as they spell it.
+        """
+        headers, spellings = {}, {}
+        for source in sources:
+            for header, cells in self._rows(source):
+                headers.setdefault(tuple(header), source.name)
+                if header[-1] == "label":
+                    spellings[" ".join(cells[len(header) - 1].lower().split())] = cells[len(header) - 1]
+        if len(headers) > 1:
+            first, second, *_ = headers.values()
+            raise df.DiscoFrameError(f"{first} and {second} have different columns. Predict each on its own.")
+        for names in headers:
+            carried = names[:-1] if names[-1] == "label" else names
+            yield "\t".join([*carried, "label"])
+            rows = (cells for source in sources for _, cells in self._rows(source))
+            for cells, label in zip(rows, labels, strict=True):
+                yield "\t".join([*cells[: len(carried)], spellings.get(label, label)])
+
+    def _rows(self, source: df.Source) -> Iterator[tuple[list[str], list[str]]]:
+        """The header, with each row's cells."""
         header: list[str] = []
         for line in source.lines():
             if not line.strip():
@@ -32,10 +59,8 @@ class RelsReader(Masking):
                 header = self._header(cells)
             elif len(cells) < len(header) or "".join(cells[len(header) :]).strip():
                 raise df.DiscoFrameError(f"the row has {len(cells)} tab-separated cells and the header {len(header)}.")
-            elif cells[header.index("unit1_txt")] == "unit1_txt":
-                yield df.Drop("repeats the header")
             else:
-                yield self._record(dict(zip(header, cells, strict=False)))
+                yield header, cells
 
     def _header(self, cells: list[str]) -> list[str]:
         header = [cell.strip().lower() for cell in cells]
@@ -60,6 +85,9 @@ class RelsReader(Masking):
             )
         )
         if isinstance(record, df.Record):
+            if self.label == "orig_label" and record.label and ";" in record.label:
+                record.label, *others = record.label.split(";")
+                record.other_labels = tuple(others)
             try:
                 record.ranges, record.context = _place(row)
             except (KeyError, ValueError):

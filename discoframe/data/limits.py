@@ -1,0 +1,27 @@
+"""Limits on the size of input. Each is far above anything in real corpora, and bounds the cost of one bad row."""
+
+from collections.abc import Iterable
+
+from discoframe.data.errors import DiscoFrameError
+from discoframe.data.record import Record
+
+LINE_BYTES = 8_000_000
+"""A line may hold a whole book."""
+
+TEXT_BYTES = 200_000_000
+"""What is held in memory at once, after decompression. A file that is read line by line may be any size."""
+
+SENTENCE_CHARACTERS = 20_000
+"""Every pair carries its sentences, so mining one takes memory in the square of its length."""
+
+SPAN_CHARACTERS = 20_000
+"""Word pairs grow with the product of the two spans' lengths."""
+
+LONG_SPAN = f"a span has more than {SPAN_CHARACTERS:,} characters"
+
+
+def check_spans(records: Iterable[Record]) -> None:
+    for record in records:
+        if len(record.left) > SPAN_CHARACTERS or len(record.right) > SPAN_CHARACTERS:
+            start = max(record.left, record.right, key=len)[:40]
+            raise DiscoFrameError(f'{LONG_SPAN}: it starts "{start}". Shorten it, or leave the pair out.')
