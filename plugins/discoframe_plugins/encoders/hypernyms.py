@@ -1,6 +1,6 @@
 """Senses backed off to their hypernyms."""
 
-import sys
+from functools import lru_cache
 from typing import Literal
 
 from attrs import frozen
@@ -41,14 +41,28 @@ class HypernymEncoder(SenseEncoder):
         return learnt
 
     def back_off(self, symbols: df.Symbols, learnt: Learnt) -> df.Symbols:
-        wordnet = taxonomy.taxonomy()
-        common, divided = learnt.get("common", ()), learnt.get("divided", ())
-        levels = sys.maxsize if self.level == "chosen" else self.level
+        common = learnt.get("common", ())
+        if self.level == "chosen":
+            divided = learnt["divided"]
+            return symbols.map(lambda symbol: symbol if symbol in common else _class_of(symbol, divided))
+        level = self.level
+        return symbols.map(lambda symbol: symbol if symbol in common else _hypernym(symbol, level))
 
-        def general(symbol: str) -> str:
-            if symbol in common or (concept := wordnet.concept(symbol)) < 0:
-                return symbol
-            top = wordnet.ancestor(concept, levels, divided)
-            return wordnet.concept_names[top] if top != concept or self.level == "chosen" else symbol
 
-        return symbols.map(general)
+def _hypernym(symbol: str, level: int) -> str:
+    chain = _chain(symbol)
+    return chain[min(level, len(chain) - 1)] if len(chain) > 1 else symbol
+
+
+def _class_of(symbol: str, divided: frozenset[str]) -> str:
+    top, *above = _chain(symbol) or [symbol]
+    for parent in above:
+        if parent in divided:
+            break
+        top = parent
+    return top
+
+
+@lru_cache(1 << 16)
+def _chain(symbol: str) -> tuple[str, ...]:
+    return taxonomy.taxonomy().chain(symbol)

@@ -80,8 +80,8 @@ class LexicalEncoder:
         if self.vocabulary is None and not top:
             return whole
         counts = _counts(whole.encode(batch.inputs) for batch in data.batches)
-        ranked = sorted(sorted(counts), key=counts.__getitem__, reverse=True)
-        kept = frozenset(ranked[top : top + self.vocabulary]) if self.vocabulary else None
+        ranked = _commonest(counts, top + (self.vocabulary or 0))
+        kept = frozenset(ranked[top:]) if self.vocabulary else None
         return evolve(whole, stopped=frozenset(ranked[:top]), kept=kept)
 
     def restore(self, state: df.State) -> "Lexicon":
@@ -102,7 +102,7 @@ class WordFilter:
     punctuation: bool
 
     def __call__(self, token: str) -> str | None:
-        word = folded(token)
+        word = token.lower() if token.isalpha() else folded(token)
         return None if word in self.listed or (not self.punctuation and is_punctuation(word)) else word
 
 
@@ -132,8 +132,16 @@ class Lexicon:
         return symbol if self.kept is None or symbol in self.kept else df.UNKNOWN
 
 
+def _commonest(counts: Counter[str], size: int) -> list[str]:
+    """Ties go by the alphabet, so the order of the pairs plays no part."""
+    least = min(sorted(counts.values())[-size:], default=0)
+    candidates = sorted([symbol for symbol, count in counts.items() if count >= least])
+    return sorted(candidates, key=counts.__getitem__, reverse=True)[:size]
+
+
 def _counts(views: Iterable[df.Symbols]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for view in views:
-        counts.update(view.counts())
+    each = (view.counts() for view in views)
+    counts = next(each, Counter())
+    for more in each:
+        counts.update(more)
     return counts

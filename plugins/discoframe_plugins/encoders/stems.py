@@ -1,5 +1,9 @@
 """Stems."""
 
+from collections.abc import Callable
+from functools import lru_cache
+from threading import get_ident
+
 import Stemmer
 from attrs import frozen
 
@@ -18,12 +22,22 @@ class StemEncoder(LexicalEncoder):
             raise ValueError(f'there is no stemmer "{self.stemmer}". {df.suggest(self.stemmer, Stemmer.algorithms())}')
 
     def symbols(self, pairs: df.PairBatch, words: WordFilter) -> df.Symbols:
-        # A stemmer must not be shared among threads, and its cache is of no use on distinct words.
-        stem = Stemmer.Stemmer(self.stemmer, 0).stemWord
+        return pairs.symbols("token", _Stems(words, self.stemmer))
 
-        def stemmed(token: str) -> str | None:
-            word = words(token)
-            # Porter's own program leaves words of one or two letters alone: "as" must not become "a".
-            return stem(word) if word and len(word) > 2 else word
 
-        return pairs.symbols("token").map(stemmed)
+@frozen
+class _Stems:
+    words: WordFilter
+    algorithm: str
+
+    def __call__(self, token: str) -> str | None:
+        word = self.words(token)
+        # Porter's own program leaves words of one or two letters alone: "as" must not become "a".
+        return _stemmer(self.algorithm, get_ident())(word) if word and len(word) > 2 else word
+
+
+@lru_cache(64)
+def _stemmer(algorithm: str, thread: int) -> Callable[[str], str]:
+    """A stemmer must not be shared among threads, and its own cache is of no use on distinct words."""
+    stem: Callable[[str], str] = Stemmer.Stemmer(algorithm, 0).stemWord
+    return stem

@@ -11,4 +11,4 @@ class WordEncoder(LexicalEncoder):
     """Tokens in lower case, with typographic quotes made plain."""
 
     def symbols(self, pairs: df.PairBatch, words: WordFilter) -> df.Symbols:
-        return pairs.symbols("token").map(words)
+        return pairs.symbols("token", words)

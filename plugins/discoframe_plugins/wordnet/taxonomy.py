@@ -1,6 +1,5 @@
 """WordNet's senses, written as in `broker#n#1`, and the hierarchy of their concepts."""
 
-from collections.abc import Container
 from functools import cache
 
 import numpy as np
@@ -31,7 +30,6 @@ class Taxonomy:
         # By concept. A root's parent is -1.
         self.parents, self.depths = arrays["parents"], arrays["depths"]
         self._concepts: list[int] = self.concepts.tolist()
-        self._parents: list[int] = self.parents.tolist()
         self.concept_names = [self.names[sense] for sense in arrays["naming"].tolist()]
 
     def first_sense(self, word: str, lemma: str | None, tag: str | None) -> int | None:
@@ -46,14 +44,13 @@ class Taxonomy:
         sense = self.numbers.get(symbol)
         return -1 if sense is None else self._concepts[sense]
 
-    def ancestor(self, concept: int, levels: int, below: Container[str] = ()) -> int:
-        """The concept `levels` above this one, or the highest that there is, short of any that is named in `below`."""
-        for _ in range(levels):
-            parent = self._parents[concept]
-            if parent < 0 or self.concept_names[parent] in below:
-                break
-            concept = parent
-        return concept
+    def chain(self, symbol: str) -> tuple[str, ...]:
+        """The names of a sense's concept and of each one above it. Any other symbol has none."""
+        names, concept = [], self.concept(symbol)
+        while concept >= 0:
+            names.append(self.concept_names[concept])
+            concept = self.parents[concept]
+        return tuple(names)
 
 
 def check() -> None:

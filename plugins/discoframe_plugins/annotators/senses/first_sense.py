@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
+from functools import lru_cache
 from typing import ClassVar
 
 from attrs import frozen
@@ -32,5 +33,10 @@ class FirstSenseAnnotator:
         return sentences
 
 
+@lru_cache(1 << 16)
+def _first_sense(word: str, lemma: str | None, tag: str | None) -> int | None:
+    return taxonomy.taxonomy().first_sense(word, lemma, tag)
+
+
 def _first_senses(sentence: df.Sentence) -> list[int | None]:
-    return list(map(taxonomy.taxonomy().first_sense, sentence.words, sentence.layer("lemma"), sentence.layer("pos")))
+    return list(map(_first_sense, sentence.words, sentence.layer("lemma"), sentence.layer("pos")))

@@ -23,6 +23,7 @@ def context_scores(glosses: Glosses, concepts: Ints, offsets: Ints, sentences: I
 
     Word `w` has the candidates `concepts[offsets[w]:offsets[w + 1]]`, and lies in sentence `sentences[w]`.
     Its neighbours are the `left` words before it and the `right` words after it, in that sentence.
+    The score of a word's only candidate decides nothing, and may be left incomplete.
     """
     scores = np.zeros(len(concepts), np.int64)
     heads = np.full((2, _SLOTS), -1, np.int32)
@@ -33,6 +34,8 @@ def context_scores(glosses: Glosses, concepts: Ints, offsets: Ints, sentences: I
             theirs = concepts[offsets[other] : offsets[other + 1]]
             if sentences[other] != sentences[word]:
                 break
+            if len(own) == len(theirs) == 1:
+                continue
             related = np.zeros((len(theirs), len(own)), np.int64)
             for b in range(len(theirs)):
                 _relate(glosses, theirs[b], heads, entries, related[b])
@@ -41,35 +44,36 @@ def context_scores(glosses: Glosses, concepts: Ints, offsets: Ints, sentences: I
             for a in range(len(own) if other - word <= right else 0):
                 scores[offsets[word] + a] += related[:, a].max()
         for entry in range(len(entries)):
-            at = entries[entry, _AT]
-            heads[0, glosses.occurrences[at] % _SLOTS] = heads[1, _bigram_slot(glosses.words, at)] = -1
+            heads[0, entries[entry, _OCCURRENCE] % _SLOTS] = heads[1, entries[entry, _BIGRAM] % _SLOTS] = -1
     return scores
 
 
-# The columns of an entry: a word's place in the glosses, its candidate, and the entries before it in its two slots.
-_AT, _OWNER, _SAME_OCCURRENCE, _SAME_BIGRAM = range(4)
+# The columns of an entry: a word's place in the glosses, its candidate, its two keys, and the next entry in each slot.
+_AT, _OWNER, _OCCURRENCE, _BIGRAM, _NEXT_OCCURRENCE, _NEXT_BIGRAM = range(6)
 
 
 @compiled
-def _bigram_slot(words: NDArray[np.int32], at: int) -> int:
-    return int(words[at] * 40503 + words[at + 1]) & (_SLOTS - 1)
+def _bigram(first: int, second: int) -> int:
+    """A hash that fits 31 bits."""
+    return (first * 40503 + second) & 0x7FFFFFFF
 
 
 @compiled
 def _enter(glosses: Glosses, concepts: Ints, heads: NDArray[np.int32]) -> NDArray[np.int32]:
     """Chain the words of these concepts' glosses into two hash tables: by occurrence, and by bigram."""
     starts, words, _, occurrences = glosses
-    entries = np.empty(((starts[concepts + 1] - starts[concepts]).sum(), 4), np.int32)
+    entries = np.empty(((starts[concepts + 1] - starts[concepts]).sum(), 6), np.int32)
     size = 0
     for owner in range(len(concepts)):
         for at in range(starts[concepts[owner]], starts[concepts[owner] + 1]):
             if words[at] != BREAK:
                 entries[size, _AT], entries[size, _OWNER] = at, owner
+                entries[size, _OCCURRENCE], entries[size, _BIGRAM] = occurrences[at], _bigram(words[at], words[at + 1])
                 slot = occurrences[at] % _SLOTS
-                entries[size, _SAME_OCCURRENCE], heads[0, slot] = heads[0, slot], size
+                entries[size, _NEXT_OCCURRENCE], heads[0, slot] = heads[0, slot], size
                 if words[at + 1] != BREAK:
-                    slot = _bigram_slot(words, at)
-                    entries[size, _SAME_BIGRAM], heads[1, slot] = heads[1, slot], size
+                    slot = entries[size, _BIGRAM] % _SLOTS
+                    entries[size, _NEXT_BIGRAM], heads[1, slot] = heads[1, slot], size
                 size += 1
     return entries[:size]
 
@@ -84,16 +88,16 @@ def _relate(glosses: Glosses, concept: int, heads: NDArray[np.int32], entries: N
             continue
         entry = heads[0, occurrences[at] % _SLOTS]
         while entry >= 0:
-            out[entries[entry, _OWNER]] += occurrences[entries[entry, _AT]] == occurrences[at]
-            entry = entries[entry, _SAME_OCCURRENCE]
-        entry = heads[1, _bigram_slot(words, at)] if words[at + 1] != BREAK else -1
+            out[entries[entry, _OWNER]] += entries[entry, _OCCURRENCE] == occurrences[at]
+            entry = entries[entry, _NEXT_OCCURRENCE]
+        entry = heads[1, _bigram(words[at], words[at + 1]) % _SLOTS] if words[at + 1] != BREAK else -1
         while entry >= 0:
             there, length = entries[entry, _AT], 0
             while words[at + length] == words[there + length] != BREAK:
                 length += 1
             if length > 1:
                 matches.append((entries[entry, _OWNER], kinds[there], kinds[at], there, at, length))
-            entry = entries[entry, _SAME_BIGRAM]
+            entry = entries[entry, _NEXT_BIGRAM]
     if len(matches) > 1:
         matches.sort()
     first = 0

@@ -13,6 +13,8 @@ from discoframe_plugins.readers.rst.rs3 import parse_rs3
 from discoframe_plugins.readers.rst.rsd import parse_rsd
 from discoframe_plugins.readers.rst.tree import Link, Tree, is_same_unit, links
 
+_LONGEST = df.limits.SPAN_CHARACTERS + 1
+
 
 @frozen(kw_only=True)
 class RstReader(Masking):
@@ -40,6 +42,8 @@ class RstReader(Masking):
         nucleus, dependent = (p.head if self.spans == "heads" else p.units for p in (link.nucleus, link.dependent))
         left, right = sorted([nucleus, dependent])
         ranges = df.Ranges(layout.ranges(left), layout.ranges(right))
+        if max(sum(end - start + 1 for start, end in side) for side in (ranges.left, ranges.right)) > _LONGEST:
+            return df.Drop(df.limits.LONG_SPAN)
         record = self.checked(
             df.Record(
                 left=layout.at(ranges.left),
