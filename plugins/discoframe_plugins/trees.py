@@ -1,15 +1,19 @@
-"""Constituency trees: reading and writing the bracketed text of the `tree` layer. Nothing here recurses."""
+"""Constituency trees: the bracketed text of the `tree` layer, and the nodes that it stands for. Nothing recurses."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
+import numpy as np
 from attrs import define, field
 
 import discoframe as df
 
 MAX_DEPTH = 1000
 
-_PIECE = re.compile(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|\(\s*([^\s()]*)|(\))|[^\s()]+")
+_LEAF = re.compile(r"\(([^ ()]++) ([^ ()]++)\)")
+_BARE = re.compile(r"\([^ ()]*+\)")
+_EMPTY = re.compile(r" ?\((?:-NONE- )?[^ ()]*+\)")
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}", r"\/": "/", r"\*": "*"}
 _ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)))
 _FUNCTION = re.compile(r"(?<=[A-Za-z$])[-=].+")
@@ -35,12 +39,28 @@ class Node:
             node = node.parent
 
 
-@define(eq=False)
-class Tree:
-    root: Node
-    leaves: list[Node]
+class Tree(NamedTuple):
     text: str
-    """The tree on one line, with its function tags and without empty elements."""
+    """On one line, with a single space before each bracket but the first, and each word."""
+    tagged: list[tuple[str, str]]
+    """Each leaf's tag, and its word as written."""
+
+    def leaves(self) -> list[Node]:
+        """Build the nodes. All the others are above these."""
+        leaves: list[Node] = []
+        node: Node | None = None
+        for piece in self.text[1:].split(" ("):
+            label, _, rest = piece.partition(" ")
+            parent, word = node, rest.rstrip(")")
+            node = Node(label if word or label.isalpha() else _FUNCTION.sub("", label), len(leaves), 0, parent, word)
+            if parent:
+                parent.children.append(node)
+            if word:
+                leaves.append(node)
+            for _ in range(len(rest) - len(word)):
+                assert node
+                node.end, node = len(leaves), node.parent
+        return leaves
 
 
 class TreeError(df.DiscoFrameError):
@@ -51,41 +71,38 @@ class TreeError(df.DiscoFrameError):
 
 def read_trees(text: str) -> Iterator[Tree]:
     """Each tree in bracketed text, less its empty elements (`-NONE-`) and the constituents that hold nothing else."""
-    node: Node | None = None
-    leaves: list[Node] = []
-    written: list[str] = []
-    depth = opened = 0
-    for piece in _PIECE.finditer(text):
-        tag, word, label, closes = piece.groups()
-        if label is not None:
-            if (depth := depth + 1) > MAX_DEPTH:
-                raise _error(opened, f"a tree is nested over {MAX_DEPTH:,} deep. Look for brackets left open.")
-            opened = opened if node else piece.start()
-            label = label or ("X" if node else "ROOT")
-            node = Node(_FUNCTION.sub("", label) if not label.isalpha() else label, len(leaves), 0, node)
-            written.append(f" ({label}")
-        elif node is None:
-            raise _error(piece.start(), f'"{piece[0][:40]}" stands outside any tree. Check that the brackets match.')
-        elif closes:
-            done, node, depth = node, node.parent, depth - 1
-            done.end = len(leaves)
-            if not done.children:
-                written.pop()
-                continue
-            written.append(")")
-            if node:
-                node.children.append(done)
-            else:
-                yield Tree(done, leaves, "".join(written)[1:])
-                leaves, written = [], []
-        elif not tag:
-            raise _error(piece.start(), f'"{piece[0][:40]}" has no tag. In a tree each word is written as (TAG word).')
-        elif tag != "-NONE-":
-            leaves.append(Node(tag, len(leaves), len(leaves) + 1, node, word))
-            node.children.append(leaves[-1])
-            written.append(f" ({tag} {word})")
-    if node:
-        raise _error(opened, "a tree is never closed. Check that the brackets match.")
+    characters = np.frombuffer(text.encode("ascii", "replace"), np.uint8)
+    brackets = np.flatnonzero((characters == ord("(")) | (characters == ord(")")))
+    depths = np.cumsum(np.where(characters[brackets] == ord("("), 1, -1))
+    first = end = 0
+    for last in [*np.flatnonzero(depths <= 0).tolist(), len(brackets)]:
+        start = int(brackets[first]) if first < len(brackets) else len(text)
+        if stray := text[end : start + text.startswith(")", start)].lstrip():
+            problem = f'"{stray.split()[0][:40]}" stands outside any tree. Check that the brackets match.'
+            raise _error(text.index(stray, end), problem)
+        if first == len(brackets):
+            return
+        if depths[first : last + 1].max() > MAX_DEPTH:
+            raise _error(start, f"a tree is nested over {MAX_DEPTH:,} deep. Look for brackets left open.")
+        if last == len(brackets):
+            raise _error(start, "a tree is never closed. Check that the brackets match.")
+        first, end = last + 1, int(brackets[last]) + 1
+        if (line := _one_line(text[start:end])).strip("( )"):
+            tagged = _LEAF.findall(line)
+            if line.count(" ") != line.count("(") - 1 + len(tagged) or _BARE.search(line):
+                raise _error(start, "a word of this tree has no tag of its own. Write each as (TAG word).")
+            yield Tree(line, tagged)
+
+
+def _one_line(tree: str) -> str:
+    line = " ".join(tree.replace("(", " (").replace(")", ") ").split()).replace(" )", ")")
+    line = re.sub(r"\( (?!\()", "(", line) if "( " in line else line
+    removed = line.count("(-NONE- ")
+    while removed:
+        line, removed = _EMPTY.subn("", line)
+    if line.startswith("( ") and line.strip("( )"):
+        return "(ROOT" + line[1:]
+    return f"(ROOT {line})" if _LEAF.fullmatch(line) else line
 
 
 def _error(offset: int, message: str) -> TreeError:
@@ -99,5 +116,5 @@ def escaped(word: str) -> str:
     return "_".join(word.replace("(", "-LRB-").replace(")", "-RRB-").split()) or "_"
 
 
-def unescaped(word: str) -> str:
-    return _ESCAPE.sub(lambda match: _ESCAPES[match[0]], word)
+def unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda match: _ESCAPES[match[0]], text)

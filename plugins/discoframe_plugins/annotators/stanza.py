@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any, ClassVar
@@ -102,11 +102,15 @@ def import_stanza() -> Any:
     return module
 
 
-@cache
+@lru_cache(2)
 def _load(annotator: StanzaAnnotator, layers: frozenset[str]) -> Any:
     """A pipeline cannot be pickled, so each process builds its own."""
     annotator.check()
     stanza = import_stanza()
+    try:
+        import_module("torch").empty(0, device=annotator.device)
+    except (RuntimeError, AssertionError):
+        raise df.DiscoFrameError(f'PyTorch cannot use the device "{annotator.device}". Try cpu or cuda.') from None
     try:
         pipeline = stanza.Pipeline(
             annotator.language,

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import ClassVar
 
 from attrs import frozen
@@ -11,7 +10,7 @@ import discoframe as df
 from discoframe_plugins.readers.treebank import Annotated, TreebankReader
 from discoframe_plugins.trees import Tree, TreeError, read_trees, unescaped
 
-_NOTICE = re.compile(r"^(?:\*x\*|#).*", re.MULTILINE)
+_NOTICE = re.compile(r"\n(?:\*x\*|#).*")
 
 
 @frozen(kw_only=True)
@@ -21,18 +20,20 @@ class PtbReader(TreebankReader):
     offers: ClassVar = ("pos", "tree")
 
     def read(self, source: df.Source) -> Iterator[df.Document | df.Drop]:
-        text = _NOTICE.sub("", source.text())
+        text = _NOTICE.sub("\n", "\n" + source.text())
         try:
             sentences = [_sentence(tree) for tree in read_trees(text)]
         except TreeError as error:
-            source.line = text.count("\n", 0, error.offset) + 1
+            source.line = text.count("\n", 0, error.offset)
             raise
         if sentences:
             yield self.document(source.id, sentences)
 
 
 def _sentence(tree: Tree) -> Annotated:
-    words = [unescaped(leaf.word) for leaf in tree.leaves]
-    starts = accumulate([len(word) + 1 for word in words], initial=0)
-    ranges = [(start, start + len(word)) for word, start in zip(words, starts, strict=False)]
-    return Annotated(" ".join(words), {"token": ranges, "pos": [leaf.label for leaf in tree.leaves], "tree": tree.text})
+    tags, words = zip(*tree.tagged, strict=True)
+    text = unescaped(" ".join(words))
+    ranges, end = [], -1
+    for word in text.split(" "):
+        ranges.append((end + 1, end := end + 1 + len(word)))
+    return Annotated(text, {"token": ranges, "pos": list(tags), "tree": tree.text})

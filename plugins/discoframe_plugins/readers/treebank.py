@@ -40,7 +40,8 @@ class TreebankReader:
 
     def document(self, id: str, sentences: Sequence[Annotated]) -> df.Document | df.Drop:
         """Sentences are a space apart, and paragraphs a blank line. A layer that the file leaves blank is left out."""
-        pieces, bounds, end = [], [], 0
+        pieces: list[str] = []
+        bounds, end = [], 0
         for sentence in sentences:
             gap = "" if not pieces else "\n\n" if sentence.opens_paragraph else " "
             pieces += [gap, sentence.text]

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from discoframe_plugins.annotators.nltk.data import TAGGER, read
 
 _BEFORE, _AFTER = ("-START-", "-START2-"), ("-END-", "-END2-")
-_TAG_AND_WORD = "i-1 tag+i word "
 _SENTENCES = 4096
 _TREEBANK = {"“": "``", "‘": "`", "”": "''", '"': "''", "—": "--", "–": "--", "…": "...", "[": "(", "]": ")"}
 """Marks that the tagger never saw in training, and would take for nouns and verbs."""
@@ -41,12 +40,10 @@ class Tagger:
         by_history = [[[self._rows.get(t.format(a, b), 0) for t in templates] for b in history] for a in history]
         self._after_tags = self._weights[by_history].sum(axis=2, dtype=np.int32)
 
-        joint = [
-            (*f[len(_TAG_AND_WORD) :].split(" ", 1), r) for f, r in self._rows.items() if f.startswith(_TAG_AND_WORD)
-        ]
-        self._words = {word: number for number, word in enumerate(dict.fromkeys(word for _, word, _ in joint), 1)}
+        joint = {row: name.split(" ", 4)[3:] for name, row in self._rows.items() if name.startswith("i-1 tag+i word ")}
+        self._words = {word: number for number, word in enumerate(dict.fromkeys(word for _, word in joint.values()), 1)}
         self._word_after_tag = np.zeros((len(self._words) + 1, len(history)), np.int32)
-        for tag, word, row in joint:
+        for row, (tag, word) in joint.items():
             self._word_after_tag[self._words[word], history[tag]] = row
 
     def tag(self, sentences: Sequence[Sequence[str]]) -> list[list[str]]:

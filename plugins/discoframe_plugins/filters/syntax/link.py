@@ -34,7 +34,7 @@ class Link:
             trees = list(read_trees(sentence.layer("tree") or ""))
         except TreeError:
             return df.Drop("a tree cannot be read")
-        if len(trees) != 1 or len(leaves := trees[0].leaves) != len(tokens):
+        if len(trees) != 1 or len(leaves := trees[0].leaves()) != len(tokens):
             return df.Drop("a tree does not have a leaf for each token")
 
         def words(ranges: tuple[df.Range, ...]) -> list[Node]:
