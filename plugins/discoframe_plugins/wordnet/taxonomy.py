@@ -74,7 +74,7 @@ def _build() -> store.Arrays:
         if sense.lemma == synsets[sense.synset].lemma:
             naming[sense.synset] = number
     word = np.cumsum([sense.number == 1 for sense in senses])
-    parents, depths = _forest([synset.pointers[0][1] if synset.pointers else -1 for synset in synsets])
+    parents, depths = as_forest([synset.pointers[0][1] if synset.pointers else -1 for synset in synsets])
     return {
         "names": np.frombuffer("\n".join(names).encode(), np.uint8),
         "concepts": np.array([sense.synset for sense in senses], np.int32),
@@ -86,8 +86,11 @@ def _build() -> store.Arrays:
     }
 
 
-def _forest(parents: list[int]) -> tuple[list[int], list[int]]:
-    """The parents with each cycle cut, as WordNet 3.0 has one at `restrain`, and each concept's depth."""
+def as_forest(parents: list[int]) -> tuple[list[int], list[int]]:
+    """The parents with each cycle cut, and each concept's depth.
+
+    WordNet 3.0 as released has a cycle at `restrain`, which only some copies mend.
+    """
     depths = []
     for start in range(len(parents)):
         path = [start]
