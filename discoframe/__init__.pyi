@@ -1,3 +1,4 @@
+from .data import limits
 from .data.batch import PairBatch
 from .data.document import Document, Range, Sentence, Token
 from .data.errors import DiscoFrameError, PluginError, located, suggest
@@ -75,6 +76,7 @@ __all__ = [
     "fetch",
     "filter",
     "hookimpl",
+    "limits",
     "load",
     "located",
     "mine",

@@ -1,11 +1,12 @@
 """A batch of pairs, which can be read as `Pair` objects, as columns or as interned symbols."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, Protocol, Self, overload
 
 import numpy as np
 from attrs import evolve, field, frozen
+from numpy.typing import NDArray
 
 from discoframe.data.document import Sentence
 from discoframe.data.pair import Pair
@@ -26,8 +27,8 @@ class LayerSource(Protocol):
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]: ...
 
     @property
-    def word_splitter(self) -> Callable[[str], Iterable[str]] | None:
-        """The tokeniser, if it needs to see no more than one run of non-space characters."""
+    def tokenise(self) -> Callable[[Sequence[str]], Symbols] | None:
+        """The tokeniser, if it can work on spans without their sentences."""
 
 
 @frozen(eq=False, repr=False)
@@ -39,7 +40,7 @@ class PairBatch(Sequence[Pair]):
     _hidden: frozenset[str] = frozenset()
     _layers: LayerSource | None = None
     _parent: "tuple[PairBatch, Rows] | None" = None
-    _symbols: dict[str, Symbols] = field(factory=dict)
+    _symbols: dict[tuple[str, object], Symbols] = field(factory=dict)
 
     @classmethod
     def of(cls, records: Sequence[Record]) -> Self:
@@ -61,8 +62,7 @@ class PairBatch(Sequence[Pair]):
         return next(iter(self.take(np.array([range(len(self))[index]]))))
 
     def __iter__(self) -> Iterator[Pair]:
-        for _, pairs in self.chunks():
-            yield from pairs
+        return chain.from_iterable(self.chunks())
 
     def column(self, name: str) -> Sequence[Any]:
         """One field of `Record` for every pair, such as `left` or `direction`."""
@@ -71,12 +71,19 @@ class PairBatch(Sequence[Pair]):
         values = self._shard.column(name)
         return values if self._rows is None else [values[row] for row in self._rows.tolist()]
 
+    def derived(self, name: str, compute: Callable[[Sequence[Any]], NDArray[Any]]) -> NDArray[Any]:
+        """An array with an item for each value of a column. It is computed once for the whole shard."""
+        if (key := f"{name}:{compute.__name__}") not in self._shard.derived:
+            self._shard.derived[key] = compute(self._shard.column(name))
+        values: NDArray[Any] = self._shard.derived[key]
+        return values if self._rows is None else values[self._rows]
+
     def records(self) -> Iterator[Record]:
         for values in zip(*map(self.column, FIELDS), strict=True):
             yield Record(*values)
 
-    def chunks(self) -> Iterator[tuple[list[Record], list[Pair]]]:
-        """The records and their annotated pairs, a few thousand at a time."""
+    def chunks(self) -> Iterator[list[Pair]]:
+        """The annotated pairs, a few thousand at a time."""
         remaining = self.records()
         while records := list(islice(remaining, CHUNK)):
             places = [record.placed() for record in records]
@@ -84,21 +91,24 @@ class PairBatch(Sequence[Pair]):
             annotated = iter(self._layers.annotate(sentences) if self._layers else sentences)
             if "cue" in self._hidden:
                 places = [(Ranges(ranges.left, ranges.right), context) for ranges, context in places]
-            pairs = [
+            yield [
                 record.to_pair(ranges, list(islice(annotated, len(context))))
                 for record, (ranges, context) in zip(records, places, strict=True)
             ]
-            yield records, pairs
 
-    def symbols(self, layer: str = "token") -> Symbols:
-        """Each span's tokens, or their `pos`, `lemma` or `sense`. A token without one gives ""."""
-        if layer not in self._symbols:
+    def symbols(self, layer: str = "token", rewrite: Callable[[str], str | None] | None = None) -> Symbols:
+        """Each span's tokens, or their `pos`, `lemma` or `sense`. A token without one gives "".
+
+        The result of `rewrite` is that of `Symbols.map`, and is kept for all folds and sweep cells that
+        pass an equal function. So it must be hashable, and must have learnt nothing from the data.
+        """
+        if (key := (layer, rewrite)) not in self._symbols:
             if self._parent:
                 parent, rows = self._parent
-                self._symbols[layer] = parent.symbols(layer).take(rows).compacted()
+                self._symbols[key] = parent.symbols(layer, rewrite).take(rows).compacted()
             else:
-                self._symbols[layer] = self._intern(layer)
-        return self._symbols[layer]
+                self._symbols[key] = self.symbols(layer).map(rewrite) if rewrite else self._intern(layer)
+        return self._symbols[key]
 
     def take(self, rows: Rows) -> Self:
         """The pairs at these positions. Symbols are interned once for a batch and all its parts."""
@@ -115,10 +125,9 @@ class PairBatch(Sequence[Pair]):
         return evolve(self, hidden=_ANSWERS if show_cue else _ANSWERS | {"cue"})
 
     def _intern(self, layer: str) -> Symbols:
-        split = self._layers.word_splitter if self._layers and layer == "token" else None
-        if split and not any(s.layers and "token" in s.layers for s in chain.from_iterable(self.column("context"))):
-            texts = chain.from_iterable(zip(self.column("left"), self.column("right"), strict=True))
-            return Symbols.from_spans(map(str.split, texts)).expand(split)
+        tokenise = self._layers.tokenise if self._layers and layer == "token" else None
+        if tokenise and not any(s.layers and "token" in s.layers for s in chain.from_iterable(self.column("context"))):
+            return tokenise(list(chain.from_iterable(zip(self.column("left"), self.column("right"), strict=True))))
         return Symbols.from_spans(self._values(layer))
 
     def _values(self, layer: str) -> Iterator[list[str]]:

@@ -1,8 +1,8 @@
 """Stable hashes of pairs and documents, which decide splits, samples and duplicates."""
 
 import re
-from collections.abc import Iterable
-from typing import TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,22 +23,16 @@ def hashed(text: str, seed: int = 0) -> int:
 
 def span_keys(pairs: PairSet) -> Keys:
     """A hash of each side's letters and digits, so case, spacing and punctuation make no difference."""
-    sides = [
-        np.fromiter((_span_key(text) for batch in pairs.batches for text in batch.column(side)), np.uint64)
-        for side in ("left", "right")
-    ]
-    return np.stack(sides, axis=1)
+    return np.stack([_of(pairs, side, _text_keys) for side in ("left", "right")], axis=1)
 
 
 def pair_keys(spans: Keys) -> Keys:
     return mixed(spans[:, 0], 1) ^ spans[:, 1]
 
 
-def document_keys(ids: Iterable[str | None]) -> Keys:
-    """A hash of each id, and 0 where there is none."""
-    ids = list(ids)
-    table = {id: 0 if id is None else hashed(id) for id in set(ids)}
-    return np.fromiter(map(table.__getitem__, ids), np.uint64, len(ids))
+def document_keys(pairs: PairSet, column: str = "doc") -> Keys:
+    """A hash of each pair's document id, and 0 where there is none."""
+    return _of(pairs, column, _id_keys)
 
 
 def group_keys(pairs: PairSet) -> Keys:
@@ -46,7 +40,7 @@ def group_keys(pairs: PairSet) -> Keys:
 
     It is that of the document. Pairs with no document are joined through the spans that they share.
     """
-    groups = document_keys(pairs.column("doc"))
+    groups = document_keys(pairs)
     loose = groups == 0
     if loose.any():
         groups[loose] = _joined(span_keys(pairs.take(loose)))
@@ -64,6 +58,19 @@ def mixed(keys: Keys, seed: int) -> Keys:
 def uniform(keys: Keys, seed: int) -> NDArray[np.float64]:
     """A number in [0, 1) for each key, which depends on that key and the seed alone."""
     return (mixed(keys, seed) >> np.uint64(11)) / 2.0**53
+
+
+def _of(pairs: PairSet, column: str, compute: Callable[[Sequence[Any]], Keys]) -> Keys:
+    return np.concatenate([np.empty(0, np.uint64), *(batch.derived(column, compute) for batch in pairs.batches)])
+
+
+def _id_keys(ids: Sequence[str | None]) -> Keys:
+    table = {id: 0 if id is None else hashed(id) for id in set(ids)}
+    return np.fromiter(map(table.__getitem__, ids), np.uint64, len(ids))
+
+
+def _text_keys(texts: Sequence[str]) -> Keys:
+    return np.fromiter(map(_span_key, texts), np.uint64, len(texts))
 
 
 def _span_key(text: str) -> int:

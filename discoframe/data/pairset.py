@@ -16,6 +16,7 @@ from discoframe.data.atomic import replacing_file
 from discoframe.data.batch import LayerSource, PairBatch
 from discoframe.data.errors import DiscoFrameError
 from discoframe.data.funnel import Stage
+from discoframe.data.limits import check_spans
 from discoframe.data.pair import Pair
 from discoframe.data.record import Record
 from discoframe.data.shard import DiskShard, MemoryShard
@@ -45,6 +46,7 @@ class PairSet:
         batches: list[PairBatch] = []
         remaining = iter(records)
         while rows := list(islice(remaining, SHARD_ROWS)):
+            check_spans(rows)
             batches.append(PairBatch(MemoryShard(rows) if len(batches) < SHARDS_IN_MEMORY else DiskShard(rows)))
         return cls(tuple(batches))
 

@@ -16,6 +16,9 @@ _NESTED = {field.name: field.type for field in msgspec.structs.fields(Record) if
 
 
 class Shard(Protocol):
+    derived: dict[str, Any]
+    """Arrays computed from the columns, by name."""
+
     def __len__(self) -> int: ...
 
     def column(self, name: str) -> Sequence[Any]: ...
@@ -23,6 +26,7 @@ class Shard(Protocol):
 
 class MemoryShard:
     def __init__(self, records: Sequence[Record]) -> None:
+        self.derived: dict[str, Any] = {}
         self._columns = {name: list(map(attrgetter(name), records)) for name in FIELDS}
 
     def __len__(self) -> int:
@@ -49,6 +53,7 @@ class DiskShard:
             self._path = Path(file.name)
             weakref.finalize(self, self._path.unlink, missing_ok=True)
             pq.write_table(pa.table(columns), file)
+        self.derived: dict[str, Any] = {}
         self._length = len(records)
 
     def __len__(self) -> int:

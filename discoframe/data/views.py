@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain, count
+from itertools import chain, compress, count
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -84,7 +84,7 @@ class Symbols:
     def counts(self) -> Counter[str]:
         """How often each symbol occurs."""
         totals = np.bincount(self.ids, minlength=len(self.vocabulary)).tolist()
-        return Counter({symbol: n for symbol, n in zip(self.vocabulary, totals, strict=True) if n})
+        return Counter(dict(compress(zip(self.vocabulary, totals, strict=True), totals)))
 
     def map(self, function: Callable[[str], str | None]) -> Self:
         """Rewrite each symbol, or remove it by returning None. Costs one call per distinct symbol."""

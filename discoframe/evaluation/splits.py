@@ -25,7 +25,7 @@ def sides(pairs: PairSet, seed: int, test: float, dev: float) -> dict[Side, Mask
     different sides is on none.
     """
     own = group_keys(pairs)
-    other = document_keys(pairs.column("right_doc"))
+    other = document_keys(pairs, "right_doc")
     places = np.stack([uniform(own, seed), uniform(np.where(other == 0, own, other), seed)])
     in_test, in_dev = places < test, places >= 1 - dev
     in_train = ~in_test & ~in_dev
@@ -64,8 +64,8 @@ def leaks(train: PairSet, held_out: Sequence[PairSet], *, documents: bool = True
 
 def from_documents(pairs: PairSet, others: PairSet) -> Mask:
     """Which pairs come from a document that any of `others` comes from."""
-    known = document_keys(filter(None, {*others.column("doc"), *others.column("right_doc")}))
-    return np.isin(document_keys(pairs.column("doc")), known) | np.isin(document_keys(pairs.column("right_doc")), known)
+    known = np.setdiff1d([document_keys(others), document_keys(others, "right_doc")], np.zeros(1, np.uint64))
+    return np.isin(document_keys(pairs), known) | np.isin(document_keys(pairs, "right_doc"), known)
 
 
 def sample_order(pairs: PairSet, seed: int) -> dict[str, NDArray[np.int64]]:

@@ -48,7 +48,8 @@ class Step:
         found = self._run(inputs) if version is None else self._through_cache(inputs, version, workers)
         for i, layers in zip(lacking, found, strict=True):
             given = {name: value for name, value in (sentences[i].layers or {}).items() if value is not None}
-            annotated[i] = sentences[i].with_layers(layers | given)
+            wanted = {name: value for name, value in layers.items() if name in self.layers or name == FAILURE}
+            annotated[i] = sentences[i].with_layers(wanted | given)
         return annotated
 
     def _through_cache(self, sentences: Sequence[Sentence], version: str, workers: Workers) -> list[dict[str, Any]]:
@@ -70,8 +71,7 @@ class Step:
             cache.store({key: layers for key, layers in merged.items() if FAILURE not in layers})
             known |= merged
             workers.progress(self.annotator.name, min(number * _BATCH, len(order)), len(order), "sentences")
-        wanted = self.layers | {FAILURE}
-        return [{layer: value for layer, value in known[key].items() if layer in wanted} for key in keys]
+        return [known[key] for key in keys]
 
     def _run(self, sentences: Sequence[Sentence]) -> list[dict[str, Any]]:
         try:
@@ -91,7 +91,8 @@ class Step:
     def _checked(self, sentence: Sentence, result: Mapping[str, Any] | Drop) -> dict[str, Any]:
         if isinstance(result, Drop):
             return {**dict.fromkeys(self.layers), FAILURE: f"{self.annotator.name}: {result.reason}"}
-        layers = {layer: result[layer] for layer in self.layers}
+        # Layers that come free with those asked for are cached too.
+        layers = {layer: result[layer] for layer in self.layers | (result.keys() & self.annotator.layers("provides"))}
         for layer in self.layers.intersection(WORD_LAYERS):
             if len(layers[layer]) != len(sentence.layer("token") if sentence.has("token") else result["token"]):
                 raise self.annotator.failure(f'must give a "{layer}" for each token of "{sentence.text[:60]}".')

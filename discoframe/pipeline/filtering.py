@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 from msgspec import structs
 from numpy.typing import NDArray
 
+from discoframe.data.batch import CHUNK, PairBatch
 from discoframe.data.document import DOCUMENT_LAYERS
 from discoframe.data.errors import PluginError
 from discoframe.data.funnel import Stage
@@ -71,16 +72,26 @@ class FilterStep:
     def _results(self, pairs: PairSet, *, blind: bool) -> Iterator[tuple[Record, Record | Drop]]:
         done, total = 0, len(pairs)
         for batch in pairs.batches:
-            records = batch.records()
-            annotated = batch.annotated_by(self.plan)
-            for _, chunk in (annotated.blind() if blind else annotated).chunks():
-                failures = [_failure(pair) for pair in chunk]
-                results = iter(self._call([pair for pair, failure in zip(chunk, failures, strict=True) if not failure]))
-                for pair, failure, record in zip(chunk, failures, records, strict=False):
-                    result = failure or next(results)
-                    yield (record, result if isinstance(result, Drop) else _updated(record, pair, result, blind))
-                done += len(chunk)
-                self.plan.workers.progress(f"filter: {self.filter.name}", done, total, "pairs")
+            seen = batch.blind() if blind else batch
+            with self.filter.blamed():
+                applies = getattr(self.filter.instance, "applies", None)
+                wanted = np.fromiter(map(applies, seen), bool, len(seen)) if applies else np.ones(len(seen), bool)
+            verdicts = self._verdicts(seen.take(np.flatnonzero(wanted)).annotated_by(self.plan))
+            for record, asked in zip(batch.records(), wanted.tolist(), strict=True):
+                if asked:
+                    pair, result = next(verdicts)
+                    yield record, result if isinstance(result, Drop) else _updated(record, pair, result, blind)
+                else:
+                    yield record, record
+                done += 1
+                if done % CHUNK == 0 or done == total:
+                    self.plan.workers.progress(f"filter: {self.filter.name}", done, total, "pairs")
+
+    def _verdicts(self, batch: PairBatch) -> Iterator[tuple[Pair, Pair | Drop]]:
+        for chunk in batch.chunks():
+            failures = list(map(_failure, chunk))
+            results = iter(self._call([pair for pair, failure in zip(chunk, failures, strict=True) if not failure]))
+            yield from ((pair, failure or next(results)) for pair, failure in zip(chunk, failures, strict=True))
 
     def _call(self, pairs: list[Pair]) -> list[Pair | Drop]:
         try:

@@ -8,6 +8,7 @@ from attrs import evolve, field, frozen
 
 from discoframe.data.document import DOCUMENT_LAYERS, Document, Sentence
 from discoframe.data.errors import DiscoFrameError, suggest
+from discoframe.data.views import Symbols
 from discoframe.pipeline.annotating import FAILURE, Step
 from discoframe.pipeline.engine import Engine
 from discoframe.pipeline.workers import Workers
@@ -30,9 +31,9 @@ class LayerPlan:
         return list(dict.fromkeys(step.annotator for step in self.steps))
 
     @property
-    def word_splitter(self) -> Callable[[str], Iterable[str]] | None:
+    def tokenise(self) -> Callable[[Sequence[str]], Symbols] | None:
         tokeniser = next((step.annotator for step in self.steps if "token" in step.layers), None)
-        return getattr(tokeniser.instance, "split_word", None) if tokeniser else None
+        return getattr(tokeniser.instance, "tokenise", None) if tokeniser else None
 
     def on(self, workers: Workers) -> Self:
         return evolve(self, workers=workers)

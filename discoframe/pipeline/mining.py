@@ -11,6 +11,7 @@ from discoframe.data.document import DOCUMENT_LAYERS, Document
 from discoframe.data.errors import DiscoFrameError
 from discoframe.data.funnel import Stage
 from discoframe.data.keys import hashed
+from discoframe.data.limits import LONG_SPAN, SPAN_CHARACTERS
 from discoframe.data.pair import Drop, Pair
 from discoframe.data.pairset import PairSet
 from discoframe.data.record import Record
@@ -91,6 +92,8 @@ class Mining:
         for item in items:
             if isinstance(item, Drop):
                 harvest.dropped[i][item.reason] = harvest.dropped[i].get(item.reason, 0) + 1
+            elif len(item.left.text) > SPAN_CHARACTERS or len(item.right.text) > SPAN_CHARACTERS:
+                harvest.dropped[i][LONG_SPAN] = harvest.dropped[i].get(LONG_SPAN, 0) + 1
             else:
                 harvest.records.append(Record.from_pair(item if item.doc else item.replace(doc=doc)))
                 harvest.found[i] += 1

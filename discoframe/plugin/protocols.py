@@ -25,7 +25,11 @@ from discoframe.plugin.training import State, Training
 
 
 class Reader(Protocol):
-    """Turns a file into documents or pairs. It may declare the layers that it `provides`."""
+    """Turns a file into documents or pairs. It may declare the layers that it `provides`.
+
+    One that has `relabel(sources, labels) -> Iterable[str]` is also an output format of `predict`: it
+    gives the files' lines again, with one of `labels` for each item that `read` yielded.
+    """
 
     def read(self, source: Source) -> Iterable[Document | Pair | Record | Drop]:
         """Yield an item for every row, or a `Drop`. A `DiscoFrameError` is given the file and line."""
@@ -35,8 +39,8 @@ class SentenceAnnotator(Protocol):
     """Provides layers that are found from one sentence: `token`, `pos`, `lemma`, `tree` or `sense`.
 
     If it has a `version` string, its results are cached under that version and its options.
-    A tokeniser that needs to see only one run of non-space characters may add
-    `split_word(word) -> Iterable[str]`, which is then called once per distinct word.
+    A tokeniser that gives a span the same tokens with or without its sentence may add
+    `tokenise(texts) -> Symbols`, which encoders then get in one call.
     """
 
     @property
@@ -72,6 +76,9 @@ class Filter(Protocol):
     One that only narrows, and needs neither label nor cue, sets `replayable = True`: it can then be
     part of a model. One that learns has `fit(Training[PairBatch]) -> Filter` in place of `apply`;
     it is fitted after the split and applied to training pairs only.
+
+    It may have `applies(pair) -> bool`, which is asked before any layer is found. Pairs that it does not
+    apply to pass unchanged, and are never annotated.
     """
 
     def apply(self, pairs: Sequence[Pair]) -> Iterable[Pair | Drop]:

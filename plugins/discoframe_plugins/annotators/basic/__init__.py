@@ -10,6 +10,9 @@ import discoframe as df
 from discoframe_plugins.annotators.basic.sentences import sentence_bounds
 from discoframe_plugins.annotators.basic.tokens import split_word, token_ranges
 
+_WORTH_COMPILING = 4_000_000
+"""Below this many characters, loading the compiled kernel takes longer than it saves."""
+
 
 @frozen(kw_only=True)
 class BasicAnnotator:
@@ -20,7 +23,13 @@ class BasicAnnotator:
 
     provides: ClassVar = frozenset({"sentence", "token"})
 
-    split_word = staticmethod(split_word)
+    def tokenise(self, texts: Sequence[str]) -> df.Symbols:
+        """The rules run once for each distinct word."""
+        if sum(map(len, texts)) < _WORTH_COMPILING:
+            return df.Symbols.from_spans(map(str.split, texts)).expand(split_word)
+        from discoframe_plugins.annotators.basic.words import intern_words
+
+        return intern_words(texts).expand(split_word)
 
     def annotate_document(self, document: df.Document, layers: AbstractSet[str]) -> dict[str, list[df.Range]]:
         return {"sentence": sentence_bounds(document.text)}

@@ -11,7 +11,9 @@ _CLITIC = rf"['’](?:s|re|ve|ll|d|m)(?!{_LETTER})"
 
 _TOKEN = re.compile(
     rf"""
-      (?:https?://|www\.) [^\s<>"”]* [\w/]
+      (?!cannot|gonna|wanna|gotta) [a-z]++ (?=[,;)"”]|\s|$)  # most words, first for speed
+    | [,;()"“”]
+    | (?:https?://|www\.) [^\s<>"”]* [\w/]
     | (?<![\w.+-]) [\w.+-]{{1,64}} @ \w[\w.-]{{0,250}}\w
     | [a-z] (?:\.[a-z])+ (?!{_LETTER}) \.?
     | (?-i:{"|".join(TITLES)}) \.
