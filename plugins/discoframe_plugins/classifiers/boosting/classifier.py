@@ -34,6 +34,9 @@ class Boosting:
         minimum=1,
     )
     max_rounds: int = df.option(1000, "The most rounds that `auto` may choose.", minimum=1)
+    calibrate: bool = df.option(
+        False, "With a fixed number of rounds too, calibrate the probabilities. It takes twice as long."
+    )
     ngram: int = df.option(3, "The length of the longest n-gram, with its wildcards.", minimum=1, maximum=8)
     sparse: bool = df.option(False, "Let the inner symbols of an n-gram be wildcards, as in `dow jones * sank`.")
     smoothing: float = df.option(
@@ -41,14 +44,14 @@ class Boosting:
     )
 
     def fit(self, data: df.Training[Sequence[df.View]]) -> Rules:
-        rounds, scale = self._tuned(data) if self.rounds == "auto" else (self.rounds, 1.0)
-        stumps = self.boost(data, [batch.weights > 0 for batch in data.batches], rounds)
+        rounds, scale = self._tuned(data)
+        stumps = self._boost(data, [batch.weights > 0 for batch in data.batches], rounds)
         return Rules.of(stumps, rounds, scale)
 
     def restore(self, state: df.State) -> Rules:
         return Rules.restore(state)
 
-    def boost(self, data: df.Training[Sequence[df.View]], masks: Masks, rounds: int) -> Stumps:
+    def _boost(self, data: df.Training[Sequence[df.View]], masks: Masks, rounds: int) -> Stumps:
         """The stump of every round, on the masked pairs of each batch."""
         # Only training needs the compiler, which is slow to import.
         from discoframe_plugins.classifiers.boosting.stumps import learn
@@ -69,17 +72,23 @@ class Boosting:
 
     def _tuned(self, data: df.Training[Sequence[df.View]]) -> tuple[int, float]:
         """The rounds and the scale under which held-out labels are likeliest, which is steadier than accuracy."""
-        held_out = inner_split(data.batches, data.seed)
-        used = [batch.weights > 0 for batch in data.batches]
-        rest = [mask & ~held for mask, held in zip(used, held_out, strict=True)]
-        views, labels, weights = _joined(data.batches, [mask & held for mask, held in zip(used, held_out, strict=True)])
+        if self.rounds == "auto":
+            steps = np.geomspace(min(_FEWEST_ROUNDS, self.max_rounds), self.max_rounds, _CANDIDATES)
+            candidates = sorted({round(step) for step in steps.tolist()})
+            # With too few pairs to choose on, each may have a rule.
+            untuned = min(sum(len(batch.labels) for batch in data.batches), self.max_rounds), 1.0
+        else:
+            candidates, untuned = [self.rounds], (self.rounds, 1.0)
+            if not self.calibrate:
+                return untuned
+        parts = list(zip(data.batches, inner_split(data.batches, data.seed), strict=True))
+        rest = [~held & (batch.weights > 0) for batch, held in parts]
+        views, labels, weights = _joined(data.batches, [held & (batch.weights > 0) for batch, held in parts])
         if len(labels) < _FEWEST_HELD_OUT or not any(mask.any() for mask in rest):
-            # Too few to choose on, so let every pair have a rule.
-            return min(sum(map(len, used)), self.max_rounds), 1.0
-        fewest = min(_FEWEST_ROUNDS, self.max_rounds)
-        stumps = self.boost(data, rest, self.max_rounds)
+            return untuned
+        stumps = self._boost(data, rest, candidates[-1])
         trials = []
-        for rounds in sorted({round(each) for each in np.geomspace(fewest, self.max_rounds, _CANDIDATES).tolist()}):
+        for rounds in candidates:
             scores = Rules.of(stumps, rounds).scores(views)
             scale = fit_scale(scores, labels)
             likelihoods = softmax(scale * scores)[np.arange(len(labels)), labels]

@@ -62,15 +62,16 @@ def comparable(values: NDArray[np.floating]) -> Floats:
 
 @frozen(eq=False)
 class _TermIndex:
-    """The terms of one view, sorted by their first symbol and side."""
+    """The terms of one view, sorted by their key: twice the first symbol, plus the side."""
 
-    keys: Int64s
     rules: Int64s
     lengths: Int64s
     later: Int64s
     """A row for each place after the first, with -1 where any symbol will do."""
-    opens: NDArray[np.bool_]
-    """Whether any term starts with a symbol. The last item stands for all higher ids."""
+    counts: Int64s
+    """How many terms have each key. The last item stands for all higher keys."""
+    ends: Int64s
+    """Where each key's terms end."""
 
     @classmethod
     def of(cls, terms: Sequence[Term], view: int) -> Self:
@@ -81,21 +82,22 @@ class _TermIndex:
         later = np.full((lengths.max() - 1, len(own)), -1)
         for number, (_, _, ids) in enumerate(own):
             later[: len(ids) - 1, number] = [-1 if id is None else id for id in ids[1:]]
-        return cls(keys, rules, lengths, later, np.bincount(keys // 2, minlength=keys[-1] // 2 + 2) > 0)
+        counts = np.bincount(keys, minlength=keys[-1] + 2)
+        return cls(rules, lengths, later, counts, counts.cumsum())
 
     def matches(self, view: df.Symbols) -> tuple[Int64s, Int64s]:
         """The pair and the rule of every occurrence."""
-        [positions] = self.opens.take(view.ids, mode="clip").nonzero()
-        spans = view.offsets.searchsorted(positions, "right") - 1
-        keys = 2 * view.ids[positions] + (spans & 1)
-        firsts, lasts = self.keys.searchsorted(keys), self.keys.searchsorted(keys, "right")
-        counts = lasts - firsts
-        positions, spans = positions.repeat(counts), spans.repeat(counts)
-        terms = (lasts - counts.cumsum()).repeat(counts) + np.arange(len(positions))
-        found = positions + self.lengths[terms] <= view.offsets[spans + 1]
+        spans = np.arange(len(view.offsets) - 1, dtype=np.int32).repeat(view.offsets[1:] - view.offsets[:-1])
+        keys = 2 * view.ids + (spans & 1)
+        counts = self.counts.take(keys, mode="clip")
+        positions = np.arange(len(keys)).repeat(counts)
+        terms = (self.ends.take(keys, mode="clip") - counts.cumsum()).take(positions) + np.arange(len(positions))
         for place, row in enumerate(self.later, 1):
-            wanted = row[terms]
-            found &= (wanted < 0) | (wanted == view.ids.take(positions + place, mode="clip"))
+            wanted = row.take(terms)
+            [fitting] = ((wanted < 0) | (wanted == view.ids.take(positions + place, mode="clip"))).nonzero()
+            positions, terms = positions.take(fitting), terms.take(fitting)
+        spans = spans.take(positions).astype(np.int64)
+        found = positions + self.lengths.take(terms) <= view.offsets.take(spans + 1)
         return spans[found] >> 1, self.rules[terms[found]]
 
 

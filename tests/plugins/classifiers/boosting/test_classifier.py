@@ -130,6 +130,15 @@ def test_auto_stops_before_it_learns_noise_and_is_as_sure_as_it_is_right():
     assert probabilities.max(axis=1).mean() == pytest.approx(accuracy, abs=0.06)
 
 
+def test_calibrating_fixed_rounds_cures_overconfidence_and_changes_no_label():
+    pairs, unseen = noisy(600, 3), noisy(1500, 4)
+    raw, calibrated = (train(pairs, f"boosting:rounds=600,calibrate={on}") for on in ("false", "true"))
+    np.testing.assert_array_equal(*(model.probabilities(unseen).argmax(axis=1) for model in (raw, calibrated)))
+    accuracy = df.evaluate(raw, unseen, jobs=1).accuracy
+    assert raw.probabilities(unseen).max(axis=1).mean() > accuracy + 0.15
+    assert calibrated.probabilities(unseen).max(axis=1).mean() == pytest.approx(accuracy, abs=0.08)
+
+
 def test_auto_goes_on_while_there_is_more_to_learn():
     pairs = [{"left": f"w{i % 150} m{i}", "right": f"n{i}", "label": "abc"[i % 3]} for i in range(1500)]
     model = train(pairs, "boosting:max_rounds=400")
