@@ -13,8 +13,8 @@ from discoframe_plugins.wordnet.glosses import BREAK, Glosses
 
 Ints = NDArray[np.int64]
 
-_SLOTS = 1 << 14
-"""The size of each hash table. It fits the processor's cache, and few words have longer glosses."""
+_MASK = (1 << 14) - 1
+"""Gives a key's slot in a hash table. The tables fit the processor's cache, and few words have longer glosses."""
 
 
 @compiled
@@ -26,7 +26,7 @@ def context_scores(glosses: Glosses, concepts: Ints, offsets: Ints, sentences: I
     The score of a word's only candidate decides nothing, and may be left incomplete.
     """
     scores = np.zeros(len(concepts), np.int64)
-    heads = np.full((2, _SLOTS), -1, np.int32)
+    heads = np.full((2, _MASK + 1), -1, np.int32)
     for word in range(len(sentences) - 1):
         own = concepts[offsets[word] : offsets[word + 1]]
         entries = _enter(glosses, own, heads)
@@ -44,7 +44,7 @@ def context_scores(glosses: Glosses, concepts: Ints, offsets: Ints, sentences: I
             for a in range(len(own) if other - word <= right else 0):
                 scores[offsets[word] + a] += related[:, a].max()
         for entry in range(len(entries)):
-            heads[0, entries[entry, _OCCURRENCE] % _SLOTS] = heads[1, entries[entry, _BIGRAM] % _SLOTS] = -1
+            heads[0, entries[entry, _OCCURRENCE] & _MASK] = heads[1, entries[entry, _BIGRAM] & _MASK] = -1
     return scores
 
 
@@ -69,10 +69,10 @@ def _enter(glosses: Glosses, concepts: Ints, heads: NDArray[np.int32]) -> NDArra
             if words[at] != BREAK:
                 entries[size, _AT], entries[size, _OWNER] = at, owner
                 entries[size, _OCCURRENCE], entries[size, _BIGRAM] = occurrences[at], _bigram(words[at], words[at + 1])
-                slot = occurrences[at] % _SLOTS
+                slot = occurrences[at] & _MASK
                 entries[size, _NEXT_OCCURRENCE], heads[0, slot] = heads[0, slot], size
                 if words[at + 1] != BREAK:
-                    slot = entries[size, _BIGRAM] % _SLOTS
+                    slot = entries[size, _BIGRAM] & _MASK
                     entries[size, _NEXT_BIGRAM], heads[1, slot] = heads[1, slot], size
                 size += 1
     return entries[:size]
@@ -86,11 +86,11 @@ def _relate(glosses: Glosses, concept: int, heads: NDArray[np.int32], entries: N
     for at in range(starts[concept], starts[concept + 1]):
         if words[at] == BREAK:
             continue
-        entry = heads[0, occurrences[at] % _SLOTS]
+        entry = heads[0, occurrences[at] & _MASK]
         while entry >= 0:
             out[entries[entry, _OWNER]] += entries[entry, _OCCURRENCE] == occurrences[at]
             entry = entries[entry, _NEXT_OCCURRENCE]
-        entry = heads[1, _bigram(words[at], words[at + 1]) % _SLOTS] if words[at + 1] != BREAK else -1
+        entry = heads[1, _bigram(words[at], words[at + 1]) & _MASK] if words[at + 1] != BREAK else -1
         while entry >= 0:
             there, length = entries[entry, _AT], 0
             while words[at + length] == words[there + length] != BREAK:
