@@ -83,8 +83,10 @@ def state(fitted):
     return {key: value.tobytes() if isinstance(value, np.ndarray) else value for key, value in exported.items()}
 
 
-@pytest.mark.parametrize("classifier", [name for name in CLASSIFIERS if not lacks_something("classifier", name)])
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
 def test_nothing_in_a_test_fold_changes_what_is_fitted(write, monkeypatch, classifier):
+    if lacks_something("classifier", classifier):
+        pytest.skip(f"{classifier} cannot run with its defaults here")
     encoders = [e for e in [*ENCODERS, *LEARNING] if not lacks_something("encoder", e) and takes(classifier, e)]
     real_fit = folds.fit
 
