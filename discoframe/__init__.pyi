@@ -9,16 +9,18 @@ from .data.record import Ranges, Record
 from .data.source import Source
 from .data.span import Span
 from .data.views import UNKNOWN, Dense, Symbols, Texts, View
-from .evaluation.metrics import Scores
+from .evaluation.scores import Scores
 from .evaluation.sparseness import Sparseness
 from .experiment.results import Results
 from .library.documents import annotate
 from .library.encoding import encode
+from .library.estimator import Estimator
 from .library.experiments import run
 from .library.models import evaluate, load, train
 from .library.pairs import filter, mine, read_documents, read_pairs
 from .library.resources import Finding, doctor, fetch
 from .pipeline.cache import cache_folder
+from .pipeline.explaining import Explanation, Reason
 from .pipeline.model import Model, Prediction
 from .plugin.events import FoldFinished, Progress, RunFinished, RunStarted, StageFinished
 from .plugin.evidence import Evidence
@@ -36,8 +38,10 @@ __all__ = [
     "DiscoFrameError",
     "Document",
     "Drop",
+    "Estimator",
     "Evidence",
     "Examples",
+    "Explanation",
     "Finding",
     "FoldFinished",
     "Model",
@@ -49,6 +53,7 @@ __all__ = [
     "Progress",
     "Range",
     "Ranges",
+    "Reason",
     "Record",
     "Registry",
     "Results",

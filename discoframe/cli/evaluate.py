@@ -26,7 +26,7 @@ def evaluate(
     from attrs import asdict
 
     from discoframe.pipeline.training import labelled
-    from discoframe.report.tables import score_tables, summary_table
+    from discoframe.report.tables import score_tables, subset_tables, summary_table
 
     with working(plugins, output) as registry:
         model = df.load(folder, registry=registry)
@@ -40,5 +40,5 @@ def evaluate(
     if output or form == "json":
         write_lines([msgspec.json.encode(scores)], output)
     if form == "table":
-        for table in [*score_tables(scores), summary_table([scores], "Scores")]:
+        for table in [*score_tables(scores), *subset_tables(scores), summary_table([scores], "Scores")]:
             table.print(console())

@@ -6,7 +6,20 @@ from typing import Annotated
 
 import typer
 
-from discoframe.cli import annotate, doctor, encode, evaluate, fetch, filter, mine, plugins, predict, run, train
+from discoframe.cli import (
+    annotate,
+    compare,
+    doctor,
+    encode,
+    evaluate,
+    fetch,
+    filter,
+    mine,
+    plugins,
+    predict,
+    run,
+    train,
+)
 from discoframe.data.errors import DiscoFrameError
 
 app = typer.Typer(
@@ -26,6 +39,7 @@ for command in (
     train.train,
     predict.predict,
     evaluate.evaluate,
+    compare.compare,
     fetch.fetch,
     doctor.doctor,
 ):

@@ -1,10 +1,14 @@
-from typing import Annotated
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import discoframe as df
 from discoframe.cli.arguments import Jobs, Labels, ModelFolder, Output, Pairs, Plugins, Reader, SkipBadFiles, Types
 from discoframe.cli.console import note, show_funnel, working, write_lines
+
+if TYPE_CHECKING:
+    from discoframe.pipeline.engine import Engine
 
 
 def predict(
@@ -19,6 +23,7 @@ def predict(
             help="jsonl, or a reader that can write its files again with predicted labels. By default, -o's suffix.",
         ),
     ] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Add the word pairs or rules behind each label.")] = False,
     reader: Reader = None,
     types: Types = None,
     labels: Labels = None,
@@ -38,15 +43,14 @@ def predict(
             pairs = df.read_pairs(
                 paths, reader=reader, types=types or (), labels=labels, skip_bad_files=skip_bad_files, registry=registry
             )
-            predictions = model.predictions(model.probabilities(pairs, engine.workers))
-            funnel = pairs.funnel
+            funnel, answers = pairs.funnel, _answers(model, pairs, engine, explain)
             lines = (
-                msgspec.json.encode(record.to_dict() | {"predicted": prediction.label, "scores": prediction.scores})
-                for record, prediction in zip(pairs.records(), predictions, strict=True)
+                msgspec.json.encode(record.to_dict() | answer)
+                for record, answer in zip(pairs.records(), answers, strict=True)
             )
-        elif types or labels or skip_bad_files:
+        elif types or labels or skip_bad_files or explain:
             raise df.DiscoFrameError(
-                f"{form} keeps every row as it is. Leave out --type, --labels and --skip-bad-files."
+                f"{form} keeps every row as it is. Leave out --type, --labels, --skip-bad-files and --explain."
             )
         else:
             rows, funnel = relabelled(engine, model, paths, form, reader, output)
@@ -55,3 +59,13 @@ def predict(
     show_funnel(funnel)
     if form != RECORDS and funnel[-1].dropped:
         note("note: the rows that were left out are written too, with the label of a pair that has no text.")
+
+
+def _answers(model: "df.Model", pairs: "df.PairSet", engine: "Engine", explain: bool) -> Iterator[dict[str, Any]]:
+    if not explain:
+        predictions = model.predictions(model.probabilities(pairs, engine.workers))
+        return ({"predicted": label, "scores": scores} for label, scores in predictions)
+    return (
+        {"predicted": label, "scores": scores, "rival": rival, "reasons": [reason._asdict() for reason in reasons]}
+        for label, scores, rival, reasons in model.explanations(pairs)
+    )

@@ -36,6 +36,8 @@ def run(
         settings[key.strip()] = parse_value(value)
     with working(plugins) as registry:
         plan = plan_experiment(experiment, settings, registry, dry_run=dry_run)
+        for remark in plan.notes:
+            note(f"note: {remark}")
         if dry_run:
             print_plan(console(), plan)
             raise typer.Exit(2 if plan.missing else 0)

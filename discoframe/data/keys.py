@@ -14,7 +14,7 @@ Keys: TypeAlias = NDArray[np.uint64]
 
 _NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
 _TYPOGRAPHY = re.compile(rb"\xe2[\x80\x81].|\xc2[\xa0\xab\xbb]", re.DOTALL)
-_NO_WORDS = xxh3_64_intdigest(b"")
+NO_WORDS = xxh3_64_intdigest(b"")
 
 
 def hashed(text: str, seed: int = 0) -> int:
@@ -85,7 +85,7 @@ def _joined(spans: Keys) -> Keys:
 
     # A span with no words, such as masked text, says nothing of where its pair came from.
     own = mixed(np.arange(len(spans), dtype=np.uint64), 2)[:, None]
-    distinct, nodes = np.unique(np.where(spans == _NO_WORDS, own, spans).ravel(), return_inverse=True)
+    distinct, nodes = np.unique(np.where(spans == NO_WORDS, own, spans).ravel(), return_inverse=True)
     links = coo_array((np.ones(len(spans), bool), (nodes[::2], nodes[1::2])), shape=(len(distinct),) * 2)
     _, components = connected_components(links, directed=False)
     _, first = np.unique(components, return_index=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 from attrs import evolve, frozen
@@ -15,11 +15,15 @@ from numpy.typing import NDArray
 from discoframe.data.atomic import replacing_file
 from discoframe.data.batch import LayerSource, PairBatch
 from discoframe.data.errors import DiscoFrameError
+from discoframe.data.frames import frame, frame_rows, html_table
 from discoframe.data.funnel import Stage
 from discoframe.data.limits import check_spans
 from discoframe.data.pair import Pair
 from discoframe.data.record import Record
 from discoframe.data.shard import DiskShard, MemoryShard
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 PairLike: TypeAlias = Pair | Record | Mapping[str, Any] | tuple[str, str] | tuple[str, str, str]
 """A `Pair`, a record as a dict, `(left, right)` or `(left, right, label)`."""
@@ -39,6 +43,8 @@ class PairSet:
     def of(cls, pairs: Iterable[PairLike]) -> Self:
         if isinstance(pairs, cls):
             return pairs
+        if hasattr(pairs, "columns") and hasattr(pairs, "notna"):
+            pairs = frame_rows(pairs)
         return cls.from_records(map(as_record, pairs))
 
     @classmethod
@@ -65,6 +71,15 @@ class PairSet:
     def __repr__(self) -> str:
         labels = ", ".join(f"{label or 'unlabelled'} {n:,}" for label, n in self.label_counts().most_common(8))
         return f"<PairSet of {len(self):,} pairs{': ' if labels else ''}{labels}>"
+
+    def _repr_html_(self) -> str:
+        first = self.take(np.arange(min(len(self), 10))).records()
+        names = ("doc", "left", "cue", "right", "label", "type")
+        return html_table(repr(self)[1:-1], [{name: getattr(record, name) for name in names} for record in first])
+
+    def to_frame(self) -> "DataFrame":
+        """A pandas data frame with a line for each pair. `PairSet.of` takes such a frame back."""
+        return frame([record.to_dict() for record in self.records()])
 
     def column(self, name: str) -> list[Any]:
         """One field of every pair, such as `label` or `left`."""

@@ -51,9 +51,8 @@ class EvaluationTable:
     folds: int | None = option(None, "Cross-validate the training set in this many folds, by document.", minimum=2)
     repeats: int = option(1, "How many times to cross-validate, with other folds each time.", minimum=1)
     metric: Literal["accuracy", "macro_f1"] = option("accuracy", "What chooses among a sweep's cells.")
-    train_fraction: float = option(
-        1.0, "Train on this share of each label. Sweep it for a learning curve.", minimum=0.0001, maximum=1
-    )
+    train_fraction: float = option(1.0, "Train on this share of each label.", minimum=0.0001, maximum=1)
+    learning_curve: tuple[float, ...] = option((), "Also test the chosen cell at these shares of its training pairs.")
     equal_size: bool = option(True, "When a sweep compares filters, cut every cell's training set to the smallest.")
     shared_documents: bool = option(False, "Let training pairs come from the documents of a labelled test set.")
 
@@ -135,6 +134,8 @@ def _with_roles(evaluation: EvaluationTable, names: list[str], sweeping: bool) -
         )
     if evaluation.folds and (dev or test != (train,)):
         raise DiscoFrameError("folds cross-validates the training set alone. Leave out test and dev, or folds.")
+    if not all(0 < fraction <= 1 for fraction in evaluation.learning_curve):
+        raise DiscoFrameError("learning_curve takes shares above 0 and up to 1, such as [0.1, 0.3].")
     if evaluation.repeats > 1 and not evaluation.folds:
         raise DiscoFrameError("repeats needs folds.")
     if evaluation.test_share + evaluation.dev_share >= 1:

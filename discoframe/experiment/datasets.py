@@ -1,6 +1,7 @@
 """Building an experiment's data sets. Cells share every stage that they have in common."""
 
 from collections.abc import Callable, Mapping, Sequence
+from math import ceil
 from typing import Any, TypeVar
 
 import numpy as np
@@ -30,6 +31,10 @@ class DataSets:
             self._made[name] = make()
         made: T = self._made[name]
         return made
+
+    def keep(self, value: T) -> T:
+        """Keep an object alive, so that its id can be part of a key."""
+        return self.once(["kept", id(value)], lambda: value)
 
     def shared_filters(self, cell: Cell, name: str) -> int:
         """How many of a set's filters come before the split.
@@ -114,9 +119,11 @@ def _sampled(cell: Cell, steps: Sequence[FilterStep], pairs: PairSet, size: int 
     drawn, have = dict.fromkeys(wanted, 0), dict.fromkeys(wanted, 0)
     passed, origins = PairSet(), [np.empty(0, np.int64)]
     while True:
-        # Drawing a few more than are missing keeps a strict filter from needing many rounds.
+        # Drawing by the share that has passed so far keeps a strict filter from needing many rounds.
         need = {
-            label: max(missing, drawn[label] // 16) for label in wanted if (missing := wanted[label] - have[label]) > 0
+            label: ceil(missing * (drawn[label] + 1) / (have[label] + 1))
+            for label in wanted
+            if (missing := wanted[label] - have[label]) > 0
         }
         rows = first_rows({label: order[label][drawn[label] :] for label in need}, need)
         if not len(rows):

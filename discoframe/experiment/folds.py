@@ -83,20 +83,20 @@ def run_folds(folds: Sequence[Fold]) -> list[FoldResult]:
     return results
 
 
-def targets_of(cell: Cell, parts: Parts) -> dict[Target, PairSet]:
+def _targets(cell: Cell, parts: Parts) -> dict[Target, PairSet]:
     targets = {Target(name, "test"): pairs for name, pairs in parts.tests.items()}
     if parts.dev:
         targets[Target(str(cell.config.evaluation.dev), "dev")] = parts.dev
     return targets
 
 
-def tasks_of(cell: Cell, parts: Parts) -> list[Task]:
+def _tasks(cell: Cell, parts: Parts) -> list[Task]:
     labels = require_labels(parts.train.pairs)
     if not cell.config.evaluation.pairwise:
         tasks = [Task(ALL_LABELS, labels, False)]
     else:
         tasks = [Task(" vs ".join(two), two, True) for two in combinations(labels, 2)]
-    for target, pairs in targets_of(cell, parts).items():
+    for target, pairs in _targets(cell, parts).items():
         found = pairs.label_counts().keys()
         if len(found & set(labels)) < 1 + cell.config.evaluation.pairwise:
             raise DiscoFrameError(
@@ -116,19 +116,19 @@ def with_late_filters(steps: Sequence[FilterStep], pairs: PairSet, seed: int) ->
 class Folding:
     """Makes a cell's folds. `stages` gains the counts of what making them left out."""
 
-    def __init__(self, cell: Cell, parts: Parts, data: DataSets, recipe: Recipe | None = None) -> None:
-        self._cell, self._parts, self._data = cell, parts, data
-        self._recipe = recipe or cell.recipe
-        self.tasks = tasks_of(cell, parts)
+    def __init__(self, cell: Cell, parts: Parts, data: DataSets) -> None:
+        self.cell, self.parts, self._data = cell, parts, data
+        self.targets = _targets(cell, parts)
+        self.tasks = _tasks(cell, parts)
         self.stages: list[Stage] = []
 
     def __len__(self) -> int:
-        evaluation = self._cell.config.evaluation
+        evaluation = self.cell.config.evaluation
         return len(self.tasks) * (evaluation.folds or 1) * evaluation.repeats
 
     def __iter__(self) -> Iterator[Fold]:
-        cell, parts = self._cell, self._parts
-        targets = {target: self._prepared(pairs) for target, pairs in targets_of(cell, parts).items()}
+        cell = self.cell
+        targets = {target: self._prepared(pairs) for target, pairs in self.targets.items()}
         task_rows = {(task, target): task.rows(pairs) for task in self.tasks for target, pairs in targets.items()}
         for repeat, number, train, held_out in self._divisions():
             order = sample_order(train, cell.engine.seed) if cell.config.evaluation.pairwise else {}
@@ -142,11 +142,11 @@ class Folding:
                     if len(rows):
                         scored[target] = Subset(pairs.take(rows), rows)
                 dev = next((part.pairs for target, part in scored.items() if target.part == "dev"), None)
-                yield Fold(cell.number, task, repeat, number, self._recipe, cell.engine.seed, chosen, dev, scored)
+                yield Fold(cell.number, task, repeat, number, self.cell.recipe, cell.engine.seed, chosen, dev, scored)
 
     def _divisions(self) -> Iterator[tuple[int, int, PairSet, NDArray[np.bool_] | None]]:
         """Each repeat's and fold's number, its prepared training pairs, and the test rows that it holds out."""
-        cell, parts = self._cell, self._parts
+        cell, parts = self.cell, self.parts
         evaluation, seed, pool = cell.config.evaluation, cell.engine.seed, parts.train
         if not evaluation.folds:
             train = self._data.once(
@@ -167,7 +167,9 @@ class Folding:
                 clean = outside & ~np.isin(keys[pool.rows], keys[held_out]) & ~np.isin(pool_keys, keys[held_out])
                 leaked.taken, leaked.kept = leaked.taken + int(outside.sum()), leaked.kept + int(clean.sum())
                 if parts.late_filters:
-                    train = self._recipe.prepare(with_late_filters(parts.late_filters, pool.pairs.take(clean), seed))
+                    train = self.cell.recipe.prepare(
+                        with_late_filters(parts.late_filters, pool.pairs.take(clean), seed)
+                    )
                 else:
                     train = self._prepared(pool.pairs).take(clean)
                 yield repeat, number, train, held_out
@@ -176,15 +178,10 @@ class Folding:
             self.stages = [leaked]
 
     def _prepared(self, pairs: PairSet) -> PairSet:
-        recipe = self._recipe
-
-        def make() -> tuple[PairSet, PairSet]:
-            # The pairs are kept too, so that no other set can take their id.
-            return pairs, recipe.prepare(pairs)
+        recipe = self.cell.recipe
 
         annotators = [[step.annotator, sorted(step.layers)] for plan in recipe.plans for step in plan.steps]
-        _, prepared = self._data.once(
-            ["prepared", id(pairs), [step.filter for step in recipe.filters], annotators], make
-        )
+        key = ["prepared", id(self._data.keep(pairs)), [step.filter for step in recipe.filters], annotators]
+        prepared = self._data.once(key, lambda: recipe.prepare(pairs))
         recipe.intern(prepared)
         return prepared

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
-from attrs import frozen
+from attrs import asdict, frozen
 from numpy.typing import NDArray
 
 from discoframe.data.pairset import PairSet
 from discoframe.evaluation.metrics import Judged
+from discoframe.evaluation.scores import score
 from discoframe.experiment.folds import FoldResult, Target, Task
 
 
@@ -43,6 +44,10 @@ class Outcome:
         judged = Judged.of(pairs, first.task.labels, predicted, balanced=first.task.balanced)
         trained_on = round(sum(result.trained_on for result in results) / len(results))
         return cls(first.cell, target, first.task, pairs, probabilities, folds, judged, trained_on)
+
+    def row(self, seed: int, *, subsets: bool = False) -> dict[str, Any]:
+        scores = asdict(score(self.judged, self.pairs, seed, subsets=subsets))
+        return {"test": self.target.name, "task": self.task.name, "trained_on": self.trained_on, **scores}
 
     def predictions(self) -> Iterator[dict[str, Any]]:
         """Each pair's record with its prediction, from the first repeat."""

@@ -127,7 +127,9 @@ def _split(cell: Cell, data: DataSets, *, with_dev: bool = True) -> Parts:
         raise DiscoFrameError(
             f"data.{name}.part: a set that is split for training and testing cannot also name a part."
         )
-    shape = evolve(evaluation, dev=dev_name, train_fraction=1.0, pairwise=False, metric="accuracy", repeats=1)
+    shape = evolve(
+        evaluation, dev=dev_name, train_fraction=1.0, pairwise=False, metric="accuracy", repeats=1, learning_curve=()
+    )
     borrowing = [[each.spec.borrow, each.spec.part] for each in cell.data.values()]
     return data.once(["split", list(map(id, built.values())), shape, borrowing], make)
 

@@ -55,18 +55,22 @@ class Cell:
     def mining(self, name: str, filters: list[Component[Any]]) -> Mining:
         return plan_mining(self.engine, self.data[name].miners, filters)
 
-    def defaulted(self) -> dict[str, Any]:
-        """The cell's config with every default filled in and every path absolute."""
-        base, recipe = self.engine.base.resolve(), self.recipe
-        top = asdict(self.config.experiment, recurse=False, filter=lambda key, _: key.name != "sweep")
-        plans = [*recipe.plans, *(step.plan for data in self.data.values() for step in data.filters)]
+    def annotators(self) -> list[Component[Any]]:
+        """Those that are preferred, then any others that will run."""
+        plans = [*self.recipe.plans, *(step.plan for data in self.data.values() for step in data.filters)]
         plans += [
             self.mining(name, [s.filter for s in data.filters]).plan for name, data in self.data.items() if data.miners
         ]
         annotators = [*self.engine.annotators, *(annotator for plan in plans for annotator in plan.annotators)]
+        return list({each.name: each for each in annotators}.values())
+
+    def defaulted(self) -> dict[str, Any]:
+        """The cell's config with every default filled in and every path absolute."""
+        base, recipe = self.engine.base.resolve(), self.recipe
+        top = asdict(self.config.experiment, recurse=False, filter=lambda key, _: key.name != "sweep")
         return top | {
             "plugins": [str(base / expand(path)) for path in self.config.experiment.plugins],
-            "annotators": list({each.name: _table(each) for each in annotators}.values()),
+            "annotators": [_table(each) for each in self.annotators()],
             "data": {name: _defaulted_data(data, base) for name, data in self.data.items()},
             "model": {
                 "filters": [_table(step.filter) for step in recipe.filters],
@@ -87,6 +91,8 @@ class Plan:
     sweep: dict[str, list[Any]]
     missing: list[str] = field(factory=list)
     """The files and resources that are absent. Only a dry run goes on without them."""
+    notes: list[str] = field(factory=list)
+    """What the user should know before the run starts."""
 
 
 def plan_experiment(
@@ -117,7 +123,14 @@ def plan_experiment(
             planner.cell(number, chosen, parse_config(cell, sweeping=len(combinations) > 1))
             for number, (chosen, cell) in enumerate(combinations)
         ]
-    return Plan(top.name, engine, cells, sweep.axes(tables), list(dict.fromkeys(planner.missing)))
+    return Plan(
+        top.name,
+        engine,
+        cells,
+        sweep.axes(tables),
+        list(dict.fromkeys(planner.missing)),
+        list(dict.fromkeys(planner.notes)),
+    )
 
 
 def fingerprint(*values: Any) -> bytes:
@@ -133,14 +146,17 @@ class _Planner:
         self._dry_run = dry_run
         self._inputs: dict[bytes, Inputs] = {}
         self.missing: list[str] = []
+        self.notes: list[str] = []
 
     def cell(self, number: int, settings: dict[str, Any], config: Config) -> Cell:
         with located("annotators"):
             engine = self._engine.variant(config.experiment.annotators, config.experiment.seed)
         model, evaluation = config.model, config.evaluation
         recipe = plan_recipe(engine, model.encoders, model.classifier, model.filters, prefix="model")
-        with located("model"):
+        try:
             check_saveable(recipe)
+        except DiscoFrameError as error:
+            self.notes.append(f"No model will be saved if this is chosen: {error}")
         used = {config.train, *evaluation.test, evaluation.dev}
         used |= {
             lender for name, spec in config.data.items() if name in used for lender in (spec.borrow or {}).values()

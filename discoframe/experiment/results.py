@@ -1,87 +1,124 @@
 """An experiment's results, as `results.json` holds them."""
 
+import os
 from collections.abc import Sequence
-from importlib.metadata import version
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 from attrs import asdict, field, frozen
 
+from discoframe.data.errors import DiscoFrameError
+from discoframe.data.frames import frame, html_table
 from discoframe.data.funnel import Stage
+from discoframe.experiment.comparison import Comparison, compare_two, same_pairs
+from discoframe.experiment.folds import Target
 from discoframe.experiment.outcome import Outcome
-from discoframe.experiment.planning import Plan
+from discoframe.experiment.sweep import show
 from discoframe.pipeline.model import Model
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 FORMAT = 1
 FILE = "results.json"
 
+Row = dict[str, Any]
+
 
 @frozen(eq=False, kw_only=True, repr=False)
 class Results:
+    """All but `model` and `outcomes` are JSON values. Scores are shares from 0 to 1."""
+
     name: str
-    rows: list[dict[str, Any]]
-    """A row for each cell, test set and task."""
-    dev_rows: list[dict[str, Any]]
+    signature: str
+    """Runs with the same signature give the same numbers."""
+    versions: dict[str, str]
+    rows: list[Row]
+    """A row for each cell, test set and task, with the fields of `Scores`."""
+    dev_rows: list[Row]
     """The same on the development part, if there is one."""
-    cells: list[dict[str, Any]]
+    comparisons: list[Row]
+    """Each cell's difference from the first, with its p-value: for each task, and for their mean."""
+    cells: list[Row]
     """Each cell's `settings` and `funnel`."""
     chosen: int
     """The cell that did best on dev or, under cross-validation, within the training set."""
     config: dict[str, Any]
     """The chosen cell's config, with every default filled in."""
     sweep: dict[str, list[Any]]
+    learning_curve: list[Row]
+    """The chosen cell's rows at each `fraction` of its training pairs."""
+    audit: list[Row]
+    """The leak audit of the chosen cell."""
+    samples: list[Row]
+    """A few training pairs for each cue."""
+    features: dict[str, list[Row]]
+    """The final model's most telling features for each label, if its classifier can say."""
+    notes: list[str]
     model: Model | None = None
     """The chosen cell's model, fitted on all training data."""
     outcomes: Sequence[Outcome] = field(factory=tuple)
 
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str]) -> Self:
+        """The results in a run's folder, without the model."""
+        path = Path(folder, FILE) if Path(folder).is_dir() else Path(folder)
+        try:
+            stored = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
+            if (found := stored.pop("format")) != FORMAT:
+                raise DiscoFrameError(f"{path} has format {found}, and this DiscoFrame reads {FORMAT}. Upgrade it.")
+            return cls(**stored)
+        except FileNotFoundError:
+            raise DiscoFrameError(f"{folder} is not a run's folder: there is no {path}.") from None
+        except (msgspec.MsgspecError, KeyError, TypeError) as error:
+            raise DiscoFrameError(f"{path} is damaged: {error}. Run the experiment again.") from None
+
     def __repr__(self) -> str:
         return f"<Results of {self.name}: {len(self.cells)} cells, {len(self.rows)} rows>"
+
+    def _repr_html_(self) -> str:
+        rows = [row for row in self._flat() if row["cell"] == self.chosen]
+        return html_table(f"{self.name}: cell {self.chosen} of {len(self.cells)}", rows)
 
     @property
     def funnel(self) -> list[Stage]:
         """The chosen cell's funnel."""
         return [Stage.from_dict(stage) for stage in self.cells[self.chosen]["funnel"]]
 
+    def compare(self, cell: int, other: int, test: str | None = None) -> Comparison:
+        """How far `cell` is above `other` in the mean over the tasks of a test set, by default the first.
+
+        The p-value is from the same paired test as `comparisons`, and is not corrected.
+        """
+        evaluation = self.config["evaluation"]
+        target = Target(test or evaluation["test"][0], "test")
+        sides = [[each for each in self.outcomes if (each.cell, each.target) == (n, target)] for n in (cell, other)]
+        if not same_pairs(*sides):
+            raise DiscoFrameError(
+                f'these results hold no predictions of cells {cell} and {other} on the same pairs of "{target.name}".'
+            )
+        return compare_two(sides[0], sides[1], evaluation["metric"], evaluation["folds"], self.config["seed"])
+
+    def to_frame(self) -> "DataFrame":
+        """A pandas data frame with a line for each of `rows`, and a column for each swept key."""
+        return frame(self._flat())
+
     def to_dict(self) -> dict[str, Any]:
         stored = asdict(self, recurse=False, filter=lambda key, _: key.name not in ("model", "outcomes"))
-        return {"format": FORMAT, "discoframe": version("discoframe"), **stored}
+        return {"format": FORMAT, **stored}
 
-
-def summarise(
-    plan: Plan, outcomes: Sequence[Outcome], chosen: int, funnels: Sequence[list[Stage]], model: Model
-) -> Results:
-    def rows(part: str) -> list[dict[str, Any]]:
-        return [_row(plan, outcome) for outcome in outcomes if outcome.target.part == part]
-
-    cells = [
-        {"cell": cell.number, "settings": cell.settings, "funnel": funnel}
-        for cell, funnel in zip(plan.cells, funnels, strict=True)
-    ]
-    return Results(
-        name=plan.name,
-        rows=rows("test"),
-        dev_rows=rows("dev"),
-        cells=plain(cells),
-        chosen=chosen,
-        config=plain(plan.cells[chosen].defaulted()),
-        sweep=plain(plan.sweep),
-        model=model,
-        outcomes=outcomes,
-    )
+    def _flat(self) -> list[Row]:
+        return [
+            {"cell": row["cell"]}
+            | {key: value if isinstance(value, int | float) else show(value) for key, value in row["settings"].items()}
+            | {key: row[key] for key in ("test", "task", "pairs", "accuracy")}
+            | dict(zip(("accuracy_low", "accuracy_high"), row["accuracy_interval"] or (None, None), strict=True))
+            | {key: row[key] for key in ("macro_f1", "majority", "kappa", "p")}
+            for row in self.rows
+        ]
 
 
 def plain(value: Any) -> Any:
     """As JSON values."""
     return msgspec.json.decode(msgspec.json.encode(value, enc_hook=repr))
-
-
-def _row(plan: Plan, outcome: Outcome) -> dict[str, Any]:
-    row = {
-        "cell": outcome.cell,
-        "settings": plan.cells[outcome.cell].settings,
-        "test": outcome.target.name,
-        "task": outcome.task.name,
-        "trained_on": outcome.trained_on,
-        **asdict(outcome.judged.scores()),
-    }
-    return dict(plain(row))

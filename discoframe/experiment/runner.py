@@ -1,115 +1,111 @@
 """Running a planned experiment."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Sequence
+from statistics import mean
 
-import numpy as np
 from attrs import evolve
 
 from discoframe.data.errors import located
 from discoframe.data.funnel import Stage
-from discoframe.evaluation.metrics import Judged
+from discoframe.experiment.comparison import compare_cells
 from discoframe.experiment.datasets import DataSets
-from discoframe.experiment.folds import (
-    Fold,
-    Folding,
-    FoldResult,
-    Target,
-    Task,
-    run_folds,
-    targets_of,
-    with_late_filters,
-)
+from discoframe.experiment.fitting import outcomes_of
+from discoframe.experiment.folds import Folding, with_late_filters
+from discoframe.experiment.inspection import audit, learning_curve
 from discoframe.experiment.outcome import Outcome
 from discoframe.experiment.parts import Parts, all_training_pairs, divide
 from discoframe.experiment.planning import Cell, Plan
-from discoframe.experiment.results import Results, summarise
+from discoframe.experiment.results import Results, Row, plain
+from discoframe.experiment.samples import sample_pairs
+from discoframe.experiment.signature import sign
+from discoframe.pipeline.model import Model
 from discoframe.pipeline.training import fit
-from discoframe.plugin.events import FoldFinished, RunFinished, RunStarted
+from discoframe.plugin.events import RunFinished, RunStarted
 
 
 def run_plan(plan: Plan) -> Results:
-    registry = plan.engine.registry
-    with plan.engine:
-        registry.notify("run_started", RunStarted(plan.name, len(plan.cells)))
+    engine = plan.engine
+    with engine:
+        engine.registry.notify("run_started", RunStarted(plan.name, len(plan.cells)))
+        signature, versions = sign(plan)
         data = DataSets(plan.cells)
-        parts = divide(plan.cells, data)
-        foldings = [Folding(cell, each, data) for cell, each in zip(plan.cells, parts, strict=True)]
-        outcomes = _outcomes(plan, parts, foldings)
-        chosen = _choose(plan.cells, outcomes)
-        cell, own = plan.cells[chosen], parts[chosen]
-        plan.engine.workers.progress("final model", 0, 1, "models")
-        pairs = with_late_filters(own.late_filters, all_training_pairs(cell, data, own), cell.engine.seed)
-        dev = cell.recipe.prepare(own.dev) if own.dev and cell.config.evaluation.dev != cell.config.train else None
-        with located("model"):
-            model = fit(cell.recipe, cell.recipe.prepare(pairs), seed=cell.engine.seed, dev=dev)
-        plan.engine.workers.progress("final model", 1, 1, "models")
-        funnels = [_funnel(*three) for three in zip(plan.cells, parts, foldings, strict=True)]
-        results = summarise(plan, outcomes, chosen, funnels, model)
-    registry.notify("run_finished", RunFinished(plan.name, tuple(results.rows)))
+        divided = divide(plan.cells, data)
+        foldings = [Folding(cell, parts, data) for cell, parts in zip(plan.cells, divided, strict=True)]
+        outcomes = outcomes_of(engine, foldings, "fit and test", announce=True)
+        cell = _choose(plan.cells, outcomes)
+        parts, evaluation, seed = divided[cell.number], cell.config.evaluation, cell.engine.seed
+        model = _final_model(cell, parts, data)
+        comparisons = compare_cells(outcomes, evaluation.metric, plan.cells[0].config.evaluation.folds, seed)
+        rows = [_row(plan, outcome, cell.number, comparisons, signature) for outcome in outcomes]
+        stored = {
+            "rows": [row for row, outcome in zip(rows, outcomes, strict=True) if outcome.target.part == "test"],
+            "dev_rows": [row for row, outcome in zip(rows, outcomes, strict=True) if outcome.target.part == "dev"],
+            "comparisons": comparisons,
+            "cells": [{"cell": f.cell.number, "settings": f.cell.settings, "funnel": _funnel(f)} for f in foldings],
+            "config": cell.defaulted(),
+            "sweep": plan.sweep,
+            "learning_curve": learning_curve(
+                cell, parts, data, [each for each in outcomes if each.cell == cell.number]
+            ),
+            "audit": audit(cell, parts, data),
+            "samples": sample_pairs(parts.train.pairs, data.source(cell, cell.config.train), cell.recipe, seed),
+            "features": {label: [each._asdict() for each in own] for label, own in model.features().items()},
+        }
+    results = Results(
+        name=plan.name,
+        signature=signature,
+        versions=versions,
+        chosen=cell.number,
+        notes=list(plan.notes),
+        model=model,
+        outcomes=outcomes,
+        **plain(stored),
+    )
+    engine.registry.notify("run_finished", RunFinished(plan.name, tuple(results.rows)))
     return results
 
 
-def _outcomes(plan: Plan, parts: Sequence[Parts], foldings: Sequence[Folding]) -> list[Outcome]:
-    workers, total = plan.engine.workers, sum(map(len, foldings))
-    folds = plan.cells[0].config.evaluation.folds
-    # A held-out run has few models and may have millions of pairs, which cost more to send than to count.
-    run = workers.map if folds else map
-    size = max(1, min(10, total // (4 * workers.jobs))) if folds else 1
-    gathered: dict[tuple[int, Target, Task], list[FoldResult]] = defaultdict(list)
-    workers.progress("fit and test", 0, total, "models")
-    for done, result in enumerate(chain.from_iterable(run(run_folds, _bundles(foldings, size))), 1):
-        targets = targets_of(plan.cells[result.cell], parts[result.cell])
-        accuracy = {}
-        for target, (rows, probabilities) in result.scored.items():
-            gathered[result.cell, target, result.task].append(result)
-            if target.part == "test":
-                judged = Judged.of(
-                    targets[target].take(rows),
-                    result.task.labels,
-                    probabilities.argmax(axis=1),
-                    balanced=result.task.balanced,
-                )
-                accuracy[target.name] = judged.accuracy()
-        event = FoldFinished(result.cell, result.task.name, result.repeat, result.number, accuracy)
-        plan.engine.registry.notify("fold_finished", event)
-        workers.progress("fit and test", done, total, "models")
-    outcomes = [
-        Outcome.of(target, targets_of(plan.cells[cell], parts[cell])[target], results)
-        for (cell, target, _), results in gathered.items()
-    ]
-    places = {
-        target: i for cell, own in zip(plan.cells, parts, strict=True) for i, target in enumerate(targets_of(cell, own))
-    }
-    return sorted(outcomes, key=lambda outcome: (outcome.cell, places[outcome.target], outcome.task.name))
-
-
-def _bundles(foldings: Sequence[Folding], size: int) -> Iterator[list[Fold]]:
-    """Folds of one cell travel together, so that the pairs that they share are sent once."""
-    for folding in foldings:
-        folds = iter(folding)
-        while bundle := list(islice(folds, size)):
-            yield bundle
-
-
-def _choose(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> int:
+def _choose(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> Cell:
     """The first cell with the best mean over its tasks: on dev, or cross-validated within the training set."""
 
-    def mean(cell: Cell) -> float:
-        part = "test" if cell.config.evaluation.folds else "dev"
-        own = [outcome for outcome in outcomes if (outcome.cell, outcome.target.part) == (cell.number, part)]
-        return float(np.mean([getattr(outcome.judged.scores(), cell.config.evaluation.metric) for outcome in own]))
+    def merit(cell: Cell) -> float:
+        evaluation = cell.config.evaluation
+        wanted = cell.number, "test" if evaluation.folds else "dev"
+        return mean(
+            each.judged.score(evaluation.metric) for each in outcomes if (each.cell, each.target.part) == wanted
+        )
 
-    return max(cells, key=mean).number if len(cells) > 1 else 0
+    return max(cells, key=merit) if len(cells) > 1 else cells[0]
 
 
-def _funnel(cell: Cell, parts: Parts, folding: Folding) -> list[Stage]:
-    late = [evolve(stage, data=cell.config.train) for stage in folding.stages]
-    stages = [
-        *parts.train.pairs.funnel,
-        *late,
-        *(stage for pairs in targets_of(cell, parts).values() for stage in pairs.funnel),
-    ]
+def _final_model(cell: Cell, parts: Parts, data: DataSets) -> Model:
+    recipe, seed = cell.recipe, cell.engine.seed
+    cell.engine.workers.progress("final model", 0, 1, "models")
+    pairs = with_late_filters(parts.late_filters, all_training_pairs(cell, data, parts), seed)
+    dev = recipe.prepare(parts.dev) if parts.dev and cell.config.evaluation.dev != cell.config.train else None
+    with located("model"):
+        model = fit(recipe, recipe.prepare(pairs), seed=seed, dev=dev)
+    cell.engine.workers.progress("final model", 1, 1, "models")
+    return model
+
+
+def _row(plan: Plan, outcome: Outcome, chosen: int, comparisons: Sequence[Row], signature: str) -> Row:
+    cell, tested = plan.cells[outcome.cell], outcome.target.part == "test"
+    key = outcome.cell, outcome.target.name, outcome.task.name
+    comparison = next((c for c in comparisons if tested and (c["cell"], c["test"], c["task"]) == key), {})
+    return {
+        "cell": cell.number,
+        "settings": cell.settings,
+        **outcome.row(cell.engine.seed, subsets=tested and cell.number == chosen),
+        "difference": comparison.get("difference"),
+        "p": comparison.get("p"),
+        "signature": signature,
+    }
+
+
+def _funnel(folding: Folding) -> list[Stage]:
+    late = [evolve(stage, data=folding.cell.config.train) for stage in folding.stages]
+    tested = [stage for pairs in folding.targets.values() for stage in pairs.funnel]
+    stages = [*folding.parts.train.pairs.funnel, *late, *tested]
     distinct = [stage for i, stage in enumerate(stages) if stage not in stages[:i]]
-    return sorted(distinct, key=lambda stage: list(cell.data).index(stage.data))
+    return sorted(distinct, key=lambda stage: list(folding.cell.data).index(stage.data))

@@ -1,7 +1,8 @@
 """Training, loading and evaluating models."""
 
 from discoframe.data.errors import DiscoFrameError
-from discoframe.evaluation.metrics import Judged, Scores
+from discoframe.evaluation.metrics import Judged
+from discoframe.evaluation.scores import Scores, score
 from discoframe.library.pairs import Choices, PairInput, as_pairs
 from discoframe.pipeline.engine import Engine
 from discoframe.pipeline.filtering import FilterStep, apply_filters, plan_filters
@@ -71,4 +72,4 @@ def evaluate(model: Model, pairs: PairInput, *, jobs: int | None = None, registr
                 f"the pairs have the labels {', '.join(sorted(found)[:8])}, and the model has "
                 f"{', '.join(model.labels[:8])}. Read the pairs through a label map."
             )
-        return Judged.of(gold, model.labels, model.probabilities(gold, engine.workers).argmax(axis=1)).scores()
+        return score(Judged.of(gold, model.labels, model.probabilities(gold, engine.workers).argmax(axis=1)), gold)

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from discoframe.data.document import Document
 from discoframe.data.errors import DiscoFrameError
-from discoframe.data.pairset import PairLike, PairSet, as_record
+from discoframe.data.pairset import PairLike, PairSet
 from discoframe.pipeline.engine import Engine
 from discoframe.pipeline.filtering import FilterStep, OnDrop, apply_filters, plan_filters
 from discoframe.pipeline.inputs import Inputs, PathLike, find_inputs
@@ -97,11 +97,13 @@ def as_pairs(engine: Engine, pairs: PairInput) -> PairSet:
     """Read what is named by path, and give pairs from memory the labels that they would have in a file."""
     if isinstance(pairs, PairSet):
         return pairs
-    items: list[Any] = [pairs] if isinstance(pairs, str | os.PathLike) else list(pairs)
+    items: Any = (
+        [pairs] if isinstance(pairs, str | os.PathLike) else pairs if hasattr(pairs, "columns") else list(pairs)
+    )
     chosen = Selection()
-    if items and all(isinstance(item, str | os.PathLike) for item in items):
+    if isinstance(items, list) and items and all(isinstance(item, str | os.PathLike) for item in items):
         return Reading(engine, find_inputs(engine, items, "pairs")).pairs(chosen)
-    records = list(map(as_record, items))
+    records = PairSet.of(items).records()
     return PairSet.from_records(record for record in records if not chosen.reason_to_drop(record))
 
 

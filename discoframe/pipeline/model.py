@@ -1,7 +1,7 @@
 """A fitted model."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -9,17 +9,22 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
+from discoframe.data.batch import PairBatch
 from discoframe.data.errors import DiscoFrameError, located
 from discoframe.data.funnel import Stage
 from discoframe.data.pairset import PairLike, PairSet
+from discoframe.data.views import View
 from discoframe.pipeline import storage
 from discoframe.pipeline.encoding import Encoding
 from discoframe.pipeline.engine import Engine
+from discoframe.pipeline.explaining import Explanation, Reason, most_telling, reasons_between
 from discoframe.pipeline.filtering import plan_filters
 from discoframe.pipeline.layers import plan_layers, required
 from discoframe.pipeline.recipe import Recipe
 from discoframe.pipeline.workers import Workers
 from discoframe.plugin.registry import Registry
+
+_EXPLAINED_AT_ONCE = 256
 
 
 class Prediction(NamedTuple):
@@ -62,12 +67,39 @@ class Model:
         """The probabilities of pairs that have been through `recipe.prepare`."""
         parts = [np.empty((0, len(self.labels)))]
         for batch in prepared.batches:
-            views = tuple([encoding.encode(batch) for encoding in self.encodings])
+            views = self._views(batch)
             with self.recipe.classifier.blamed():
                 parts.append(np.asarray(self.classifier.predict(views), np.float64))
             if parts[-1].shape != (len(batch), len(self.labels)) or not np.isfinite(parts[-1]).all():
                 raise self.recipe.classifier.failure("must give a finite probability for each pair and label.")
         return np.concatenate(parts)
+
+    def explain(self, pair: PairLike, top: int = 10) -> Explanation:
+        """The prediction, with the word pairs or rules that most set it apart from the next label."""
+        return next(self.explanations([pair], top))
+
+    def explanations(self, pairs: Iterable[PairLike], top: int = 10) -> Iterator[Explanation]:
+        """An explanation for each pair, in order."""
+        if not hasattr(self.classifier, "explain"):
+            raise DiscoFrameError(f"{self.recipe.classifier} cannot explain its predictions.")
+        prepared, names = self.recipe.prepare(PairSet.of(pairs)), [each.name for each in self.recipe.encoders]
+        for start in range(0, len(prepared), _EXPLAINED_AT_ONCE):
+            part = prepared.take(np.arange(start, min(start + _EXPLAINED_AT_ONCE, len(prepared))))
+            with self.recipe.classifier.blamed():
+                evidence = [each for batch in part.batches for each in self.classifier.explain(self._views(batch))]
+            scores = self.score(part)
+            for prediction, row, found in zip(self.predictions(scores), scores, evidence, strict=True):
+                best, rival = np.argsort(-row, kind="stable")[:2].tolist()
+                yield Explanation(*prediction, self.labels[rival], reasons_between(found, names, best, rival, top))
+
+    def features(self, top: int = 15) -> dict[str, list[Reason]]:
+        """The most telling features of each label. It is empty if the classifier cannot say."""
+        with self.recipe.classifier.blamed():
+            evidence = self.classifier.features() if hasattr(self.classifier, "features") else ()
+            return most_telling(evidence, [each.name for each in self.recipe.encoders], self.labels, top)
+
+    def _views(self, batch: PairBatch) -> tuple[View, ...]:
+        return tuple([encoding.encode(batch) for encoding in self.encodings])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a folder of JSON and arrays. An earlier model there is replaced only on success."""

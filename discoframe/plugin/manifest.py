@@ -9,7 +9,7 @@ from typing import Any
 from attrs import field, frozen
 
 from discoframe.data.errors import PluginError, located, suggest
-from discoframe.plugin.hooks import KINDS, hookimpl
+from discoframe.plugin.hooks import API_VERSION, KINDS, hookimpl
 from discoframe.plugin.options import structure
 from discoframe.plugin.spec import Spec
 
@@ -22,6 +22,8 @@ class Defaults:
     encoders: tuple[Any, ...] = ()
     classifier: Any = None
     executor: Any = None
+    audit: dict[str, Any] = field(factory=dict)
+    """The `encoders` and `classifier` with which the leak audit looks at the spans' shape."""
     layers: dict[str, str] = field(factory=dict)
     """The annotator for each layer."""
     readers: dict[str, str] = field(factory=dict)
@@ -35,6 +37,11 @@ def builtin_manifest() -> Path:
     return packaged if packaged.exists() else package.parent / "registry.toml"
 
 
+def check_api(version: object) -> None:
+    if version != API_VERSION:
+        raise PluginError(f"it is written for plugin API {version!r}, and this DiscoFrame has API {API_VERSION}.")
+
+
 def load_manifest(path: Path) -> ModuleType:
     """A plugin with a hook implementation for each table of the manifest."""
     plugin = ModuleType(path.stem)
@@ -45,7 +52,7 @@ def load_manifest(path: Path) -> ModuleType:
             raise PluginError(str(error)) from None
         if "api" not in tables:
             raise PluginError("it must start with the plugin API version, such as `api = 1`.")
-        vars(plugin)["DISCOFRAME_API"] = tables.pop("api")
+        check_api(tables.pop("api"))
         vars(plugin)["defaults"] = structure(Defaults, tables.pop("defaults", {}), "[defaults]", "key")
         for table, entries in tables.items():
             if table not in (known := [f"{kind}s" for kind in KINDS]):

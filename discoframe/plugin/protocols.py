@@ -109,6 +109,10 @@ class LearningEncoder(Protocol):
 
 
 class FittedClassifier(Protocol):
+    """It may also have `explain(views) -> list[list[Evidence]]`, the evidence in each pair, and
+    `features() -> Iterable[Evidence]`, that of the model as a whole.
+    """
+
     def predict(self, views: Sequence[View]) -> NDArray[np.floating]:
         """A probability for each pair and label, in the order of `Training.labels`."""
 

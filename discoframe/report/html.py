@@ -1,18 +1,66 @@
 """`report.html`: one file that works offline."""
 
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from discoframe.experiment.results import Results
+from discoframe.experiment.sweep import show
+from discoframe.report import tables
 from discoframe.report.table import funnel_table
-from discoframe.report.tables import chosen_table, score_tables, sweep_table
+
+_MOST_ERRORS = 600
 
 
-def render(results: Results) -> str:
-    tables = [chosen_table(results), *([sweep_table(results)] if len(results.cells) > 1 else [])]
-    for row in results.rows:
-        if row["cell"] == results.chosen:
-            tables += score_tables(row, f": {row['test']}, {row['task']}")
-    environment = Environment(loader=PackageLoader("discoframe.report"), autoescape=True, undefined=StrictUndefined)
-    return environment.get_template("report.html").render(
-        name=results.name, tables=[*tables, funnel_table(results.funnel)]
+def render(results: Results, figures: Mapping[str, str]) -> str:
+    environment = Environment(
+        loader=PackageLoader("discoframe.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
+    inline = {name: svg[svg.index("<svg") :] for name, svg in figures.items()}
+    model, errors = results.config["model"], _errors(results)
+    return environment.get_template("report.html").render(
+        results=results,
+        model=" → ".join([show([each["use"] for each in model["encoders"]]), model["classifier"]["use"]]),
+        evaluation=results.config["evaluation"],
+        summary=tables.chosen_table(results),
+        sweep=tables.sweep_table(results) if len(results.cells) > 1 else None,
+        sweep_figure=inline.pop("sweep.svg", None),
+        curves=list(inline.values()),
+        details=[
+            {"row": row, "tables": [tables.score_tables(row)[0], *tables.subset_tables(row)]}
+            for row in tables.chosen_rows(results)
+        ],
+        audit=tables.audit_table(results),
+        funnel=funnel_table(results.funnel),
+        errors=errors,
+        wrong=sum(int((each.judged.gold[0] != each.judged.predicted[0]).sum()) for each in _tested(results)),
+        choices={key: sorted({error[key] for error in errors} - {""}) for key in ("set", "gold", "predicted", "cue")},
+        settings=[(kind, show(model[kind])) for kind in ("filters", "encoders", "classifier")],
+    )
+
+
+def _tested(results: Results) -> list[Any]:
+    return [each for each in results.outcomes if (each.cell, each.target.part) == (results.chosen, "test")]
+
+
+def _errors(results: Results) -> list[dict[str, Any]]:
+    """A seeded sample of each test's errors, the most confident first."""
+    outcomes, errors = _tested(results), []
+    for outcome in outcomes:
+        judged = outcome.judged
+        wrong = np.flatnonzero(judged.gold[0] != judged.predicted[0])
+        rows = np.sort(np.random.default_rng(0).permutation(wrong)[: max(_MOST_ERRORS // len(outcomes), 1)])
+        errors += [
+            {
+                "set": outcome.target.name + f": {outcome.task.name}" * outcome.task.balanced,
+                "gold": record.label,
+                "predicted": judged.labels[judged.predicted[0, row]],
+                "score": float(outcome.probabilities[row].max()),
+                "cue": record.cue or "",
+                "record": record,
+            }
+            for row, record in zip(rows, outcome.pairs.take(rows).records(), strict=True)
+        ]
+    return sorted(errors, key=lambda error: -error["score"])

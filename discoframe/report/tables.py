@@ -5,13 +5,25 @@ from statistics import mean
 from typing import Any
 
 from discoframe.evaluation.sparseness import Sparseness
+from discoframe.experiment.comparison import MEAN
 from discoframe.experiment.results import Results
 from discoframe.experiment.sweep import show
 from discoframe.report.table import Table
 
+INTERVALS = "In brackets, 95% intervals from resampling documents."
+
 
 def percent(share: float) -> str:
     return f"{100 * share:.1f}"
+
+
+def with_interval(row: Mapping[str, Any], name: str) -> str:
+    interval = row[f"{name}_interval"]
+    return percent(row[name]) + (f" ({percent(interval[0])}–{percent(interval[1])})" if interval else "")
+
+
+def p_value(p: float | None) -> str:
+    return "" if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def score_tables(scores: Mapping[str, Any], title: str = "") -> list[Table]:
@@ -38,46 +50,117 @@ def summary_table(rows: Sequence[Mapping[str, Any]], title: str) -> Table:
     keys = [key for key in ("test", "task") if key in rows[0]]
     lines = []
     for row in rows:
-        figures = [percent(row[name]) for name in ("accuracy", "macro_f1", "majority")]
+        figures = [with_interval(row, "accuracy"), percent(row["majority"]), with_interval(row, "macro_f1")]
         lines.append([*(row[key] for key in keys), f"{row['pairs']:,}", *figures, f"{row['kappa']:.3f}"])
         own = [other for other in rows if other.get("test") == row.get("test")]
         if len(own) > 1 and row is own[-1]:
-            means = [percent(mean(other[name] for other in own)) for name in ("accuracy", "macro_f1", "majority")]
-            lines.append([row["test"], "mean", "", *means, ""])
-    header = [*keys, "pairs", "accuracy", "macro-F1", "majority", "kappa"]
-    return Table(title, header, lines, range(len(keys)))
+            means = [percent(mean(other[name] for other in own)) for name in ("accuracy", "majority", "macro_f1")]
+            lines.append([row["test"], MEAN, "", *means, ""])
+    header = [*keys, "pairs", "accuracy", "majority", "macro-F1", "kappa"]
+    return Table(title, header, lines, range(len(keys)), note=INTERVALS)
+
+
+def subset_tables(scores: Mapping[str, Any], title: str = "") -> list[Table]:
+    """Accuracy by relation type and by cue, where there are several."""
+    return [
+        Table(
+            f"By {name}{title}",
+            [name, "pairs", "accuracy", "majority"],
+            [
+                [key, f"{own['pairs']:,}", with_interval(own, "accuracy"), percent(own["majority"])]
+                for key, own in subsets.items()
+            ],
+        )
+        for name in ("type", "cue")
+        if len(subsets := scores[f"by_{name}"]) > 1
+    ]
+
+
+def cell_means(results: Results) -> dict[str, dict[int, float]]:
+    """For dev and then each test set, each cell's mean over the tasks."""
+    found: dict[str, dict[int, list[float]]] = {}
+    for prefix, rows in (("dev: ", results.dev_rows), ("", results.rows)):
+        for row in rows:
+            found.setdefault(prefix + row["test"], {}).setdefault(row["cell"], []).append(row[metric_of(results)])
+    return {name: {cell: mean(values) for cell, values in cells.items()} for name, cells in found.items()}
 
 
 def sweep_table(results: Results) -> Table:
-    """A line for each cell, with its mean over the tasks on dev and on each test set."""
-    metric = results.config["evaluation"]["metric"]
-    columns = [
-        (f"dev: {name}", results.dev_rows, name) for name in dict.fromkeys(row["test"] for row in results.dev_rows)
-    ]
-    columns += [(name, results.rows, name) for name in dict.fromkeys(row["test"] for row in results.rows)]
-    lines = []
-    for cell in results.cells:
-        scores = [
-            [row[metric] for row in rows if (row["cell"], row["test"]) == (cell["cell"], name)]
-            for _, rows, name in columns
-        ]
-        figures = [percent(mean(values)) if values else "" for values in scores]
-        lines.append([str(cell["cell"]), *map(show, cell["settings"].values()), *figures])
-    keys = short_keys(list(results.sweep))
+    """A line for each cell, with its mean score on each set and the p-value of its difference from the first cell."""
+    means, evaluation = cell_means(results), results.config["evaluation"]
+    ordered = sorted(results.comparisons, key=lambda each: each["task"] == MEAN)
+    p_values = {(each["test"], each["cell"]): each["p"] for each in ordered}
+    header = ["cell", *short_keys(list(results.sweep))]
+    lines = [[str(cell["cell"]), *map(show, cell["settings"].values())] for cell in results.cells]
+    for name, scores in means.items():
+        compared = any(test == name for test, _ in p_values)
+        header += [name, "p"] if compared else [name]
+        for cell, line in enumerate(lines):
+            line.append(percent(scores[cell]) if cell in scores else "")
+            line += [p_value(p_values.get((name, cell)))] * compared
     basis = "on dev" if results.dev_rows else "by cross-validation, so its own score is a little optimistic"
-    return Table(
-        f"Sweep: mean {metric.replace('macro_f1', 'macro-F1')}",
-        ["cell", *keys, *(title for title, _, _ in columns)],
-        lines,
-        range(1, len(keys) + 1),
-        results.chosen,
-        f"Cell {results.chosen} was chosen {basis}.",
+    test = "corrected resampled t-test" if evaluation["folds"] else "paired randomisation test by document"
+    note = f"Cell {results.chosen} was chosen {basis}." + f" p: against cell 0, by a {test}, Holm-corrected." * bool(
+        p_values
     )
+    title = f"Sweep: mean {metric_name(results)}"
+    return Table(title, header, lines, range(1, len(results.sweep) + 1), results.chosen, note)
+
+
+def chosen_rows(results: Results) -> list[dict[str, Any]]:
+    return [row for row in results.rows if row["cell"] == results.chosen]
 
 
 def chosen_table(results: Results) -> Table:
-    rows = [row for row in results.rows if row["cell"] == results.chosen]
-    return summary_table(rows, f"Results of cell {results.chosen}" if len(results.cells) > 1 else "Results")
+    return summary_table(
+        chosen_rows(results), f"Results of cell {results.chosen}" if len(results.cells) > 1 else "Results"
+    )
+
+
+def all_rows_table(results: Results) -> Table:
+    """Every row, one figure to a column, for spreadsheets."""
+    lines = [
+        [
+            str(row["cell"]),
+            *map(show, row["settings"].values()),
+            *(str(row[key]) for key in ("test", "task", "trained_on", "pairs")),
+            *(
+                "" if value is None else f"{100 * value:.2f}"
+                for name in ("accuracy", "macro_f1")
+                for value in (row[name], *(row[f"{name}_interval"] or (None, None)))
+            ),
+            f"{100 * row['majority']:.2f}",
+            "" if row["p"] is None else f"{row['p']:.4f}",
+        ]
+        for row in results.rows
+    ]
+    figures = [f"{name}{end}" for name in ("accuracy", "macro-F1") for end in ("", " low", " high")]
+    header = ["cell", *results.sweep, "test", "task", "training pairs", "test pairs", *figures, "majority", "p"]
+    return Table("All results", header, lines, range(1, len(results.sweep) + 3), note=INTERVALS)
+
+
+def curve_table(results: Results) -> Table:
+    metric = metric_of(results)
+    lines = [
+        [row["test"], row["task"], f"{row['fraction']:g}", f"{row['trained_on']:,}", with_interval(row, metric)]
+        for row in sorted(results.learning_curve, key=lambda row: (row["test"], row["task"]))
+    ]
+    return Table("Learning curve", ["test", "task", "share", "training pairs", metric_name(results)], lines, (0, 1))
+
+
+def audit_table(results: Results) -> Table:
+    lines = [[each["check"], each["data"], each["detail"], "look into it" * each["suspect"]] for each in results.audit]
+    shape = any(each["suspect"] and each["check"] == "shape alone" for each in results.audit)
+    note = "Shape can help only a model that sees it: an encoder that folds case hides the capitals." * shape
+    return Table("Leak audit", ["check", "data", "finding", ""], lines, range(4), note=note)
+
+
+def metric_of(results: Results) -> str:
+    return str(results.config["evaluation"]["metric"])
+
+
+def metric_name(results: Results) -> str:
+    return metric_of(results).replace("macro_f1", "macro-F1")
 
 
 def short_keys(keys: Sequence[str]) -> list[str]:

@@ -7,17 +7,19 @@ from discoframe.experiment.planning import Plan
 from discoframe.experiment.results import Results
 from discoframe.experiment.sweep import show
 from discoframe.pipeline.layers import LayerPlan
+from discoframe.report import tables
 from discoframe.report.table import Table, funnel_table
-from discoframe.report.tables import chosen_table, score_tables, short_keys, sweep_table
 
 
 def print_results(console: Console, results: Results) -> None:
-    tables = [funnel_table(results.funnel), *([sweep_table(results)] if len(results.cells) > 1 else [])]
-    for row in results.rows:
-        if row["cell"] == results.chosen and not results.config["evaluation"]["pairwise"]:
-            tables += score_tables(row, f": {row['test']}")
-    for table in [*tables, chosen_table(results)]:
+    shown = [funnel_table(results.funnel), tables.audit_table(results)]
+    for row in tables.chosen_rows(results) if not results.config["evaluation"]["pairwise"] else ():
+        shown += [*tables.score_tables(row, f": {row['test']}"), *tables.subset_tables(row, f": {row['test']}")]
+    shown += [tables.curve_table(results)] * bool(results.learning_curve)
+    shown += [tables.sweep_table(results)] * (len(results.cells) > 1)
+    for table in [*shown, tables.chosen_table(results)]:
         table.print(console)
+    console.print(f"Signature: {results.signature}", markup=False, emoji=False, soft_wrap=True)
 
 
 def print_plan(console: Console, plan: Plan) -> None:
@@ -42,7 +44,7 @@ def print_plan(console: Console, plan: Plan) -> None:
     Table(f"Plan of {plan.name}", ["", "steps", "layers"], rows, range(3)).print(console)
     if plan.sweep:
         lines = [[str(each.number), *map(show, each.settings.values())] for each in plan.cells]
-        header = ["cell", *short_keys(list(plan.sweep))]
+        header = ["cell", *tables.short_keys(list(plan.sweep))]
         Table(f"{len(lines)} cells", header, lines, range(1, len(header))).print(console)
     console.print(Text("\n".join(f"Missing: {what}" for what in plan.missing) or "Nothing is missing."), soft_wrap=True)
 

@@ -1,6 +1,6 @@
 """Word-pair naive Bayes (Marcu and Echihabi 2002; Blair-Goldensohn et al. 2007, sections 3 to 5)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -17,6 +17,8 @@ Batch = df.Examples[Sequence[df.Symbols]]
 Tables = list[list[PairTable]]
 """A table for each view and label."""
 
+_COMMONEST = 10_000
+
 
 @frozen(eq=False)
 class WordPairModel:
@@ -25,6 +27,7 @@ class WordPairModel:
     """How far each counted pair's log probability lies above an unseen pair's."""
     unseen: NDArray[np.float64]
     """The log probability of an unseen pair, for each view and label."""
+    vocabularies: Sequence[Sequence[str]] = ()
     scale: float = 1.0
 
     def log_joint(self, views: Sequence[df.Symbols]) -> NDArray[np.float64]:
@@ -42,6 +45,39 @@ class WordPairModel:
     def predict(self, views: Sequence[df.Symbols]) -> NDArray[np.float64]:
         return softmax(self.scale * self.evidence(views))
 
+    def explain(self, views: Sequence[df.Symbols]) -> list[list[df.Evidence]]:
+        """Each word pair of each pair of spans, as often as it occurs."""
+        found: list[list[df.Evidence]] = [[] for _ in range(len(views[0]))]
+        for number, view in enumerate(views):
+            for pair, evidence in enumerate(found):
+                start, middle, end = view.offsets[2 * pair : 2 * pair + 3]
+                left, right = np.meshgrid(view.ids[start:middle], view.ids[middle:end], indexing="ij")
+                evidence += self._evidence(number, left.ravel(), right.ravel())
+        return found
+
+    def features(self) -> Iterator[df.Evidence]:
+        """The commonest word pairs. Rare ones have extreme ratios that tell nothing."""
+        for number, tables in enumerate(self.gains):
+            size, keys = len(self.vocabularies[number]), []
+            for table in tables:
+                least = (
+                    np.partition(table.values, -_COMMONEST)[-_COMMONEST] if len(table.values) > _COMMONEST else -np.inf
+                )
+                places = np.flatnonzero(table.values >= least)[: 2 * _COMMONEST]
+                keys.append((np.searchsorted(table.starts, places, "right") - 1) * size + table.columns[places])
+            yield from self._evidence(number, *np.divmod(np.unique(np.concatenate(keys)), size))
+
+    def _evidence(self, view: int, left: NDArray[np.integer], right: NDArray[np.integer]) -> list[df.Evidence]:
+        words = self.vocabularies[view]
+        alone = df.Symbols(
+            np.stack([left, right], axis=1).ravel().astype(np.int32), np.arange(2 * len(left) + 1), words
+        )
+        weights = (sum_tables(self.gains[view], alone) + self.unseen[view]).tolist()
+        return [
+            df.Evidence(f"{words[a]} × {words[b]}", tuple(row), view)
+            for a, b, row in zip(left.tolist(), right.tolist(), weights, strict=True)
+        ]
+
     def export(self) -> df.State:
         arrays = {
             f"{name}.{view}.{label}": array
@@ -49,7 +85,13 @@ class WordPairModel:
             for label, table in enumerate(tables)
             for name, array in table._asdict().items()
         }
-        return {"log_prior": self.log_prior, "unseen": self.unseen, "scale": self.scale, **arrays}
+        return {
+            "log_prior": self.log_prior,
+            "unseen": self.unseen,
+            "scale": self.scale,
+            "vocabularies": self.vocabularies,
+            **arrays,
+        }
 
 
 @frozen(kw_only=True)
@@ -77,7 +119,9 @@ class NaiveBayes:
             log_prior = np.log(data.label_weights() / data.label_weights().sum()).clip(-700)
         scale = fit_scale(self._estimate(log_prior, counts).evidence(rest.inputs), rest.labels)
         _count(counts, rest, np.ones(len(rest.labels), bool))
-        return evolve(self._estimate(log_prior, counts), scale=scale)
+        return evolve(
+            self._estimate(log_prior, counts), vocabularies=[view.vocabulary for view in rest.inputs], scale=scale
+        )
 
     def restore(self, state: df.State) -> WordPairModel:
         views, labels = state["unseen"].shape
@@ -85,7 +129,7 @@ class NaiveBayes:
             [PairTable(*(state[f"{name}.{view}.{label}"] for name in PairTable._fields)) for label in range(labels)]
             for view in range(views)
         ]
-        return WordPairModel(state["log_prior"], gains, state["unseen"], state["scale"])
+        return WordPairModel(state["log_prior"], gains, state["unseen"], state["vocabularies"], state["scale"])
 
     def _estimate(self, log_prior: NDArray[np.float64], counts: Tables) -> WordPairModel:
         def smoothed(table: PairTable) -> tuple[PairTable, float]:

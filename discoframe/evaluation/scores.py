@@ -1,0 +1,92 @@
+"""Everything that is reported of one set of predictions."""
+
+from collections import Counter
+
+import numpy as np
+from attrs import evolve, field, frozen
+
+from discoframe.data.keys import Keys, group_keys
+from discoframe.data.pairset import PairSet
+from discoframe.evaluation.metrics import Judged, accuracy, as_shares, macro_f1, ratio
+from discoframe.evaluation.significance import Interval, bootstrap_intervals
+
+_MOST_CUES = 30
+
+
+@frozen
+class LabelScores:
+    precision: float
+    recall: float
+    f1: float
+    support: int
+
+
+@frozen
+class SubsetScores:
+    """The plain accuracy on the pairs of one type or cue."""
+
+    pairs: int
+    accuracy: float
+    accuracy_interval: Interval | None
+    majority: float
+
+
+@frozen(kw_only=True)
+class Scores:
+    """Shares from 0 to 1. Labels are those that are gold or predicted at least once.
+
+    Intervals are 95% bootstrap intervals over documents, and None where there is only one document.
+    """
+
+    pairs: int
+    accuracy: float
+    accuracy_interval: Interval | None
+    macro_f1: float
+    macro_f1_interval: Interval | None
+    kappa: float
+    """Cohen's kappa between the predictions and the gold labels."""
+    majority: float
+    """The accuracy of always answering with the commonest gold label."""
+    majority_macro_f1: float
+    per_label: dict[str, LabelScores]
+    confusion: dict[str, dict[str, int]]
+    """Counts by gold label, then by predicted label, summed over any repeats."""
+    by_type: dict[str, SubsetScores] = field(factory=dict)
+    by_cue: dict[str, SubsetScores] = field(factory=dict)
+    """For the thirty commonest cues."""
+
+
+def score(judged: Judged, pairs: PairSet, seed: int = 0, *, subsets: bool = True) -> Scores:
+    counts, labels, groups = judged.confusion(), judged.labels, group_keys(pairs)
+    shares = as_shares(counts, judged.balanced)
+    gold, predicted = shares.sum(axis=1), shares.sum(axis=0)
+    right, chance = shares.diagonal(), float(gold @ predicted)
+    figures = np.stack([ratio(right, predicted), ratio(right, gold), ratio(2 * right, gold + predicted)], axis=1)
+    used, support = np.flatnonzero(gold + predicted).tolist(), counts.sum(axis=1) // len(judged.gold)
+    intervals = bootstrap_intervals(judged, groups, seed) or {}
+    return Scores(
+        pairs=len(pairs),
+        accuracy=float(accuracy(shares)),
+        accuracy_interval=intervals.get("accuracy"),
+        macro_f1=float(macro_f1(shares)),
+        macro_f1_interval=intervals.get("macro_f1"),
+        kappa=float((right.sum() - chance) / (1 - chance)) if chance < 1 else 0.0,
+        majority=float(gold.max()),
+        majority_macro_f1=float(macro_f1(np.outer(gold, np.arange(len(gold)) == gold.argmax()))),
+        per_label={labels[i]: LabelScores(*figures[i].tolist(), support=int(support[i])) for i in used},  # type: ignore[misc]
+        confusion={labels[i]: {labels[j]: int(counts[i, j]) for j in used} for i in used},
+        by_type=_subsets(judged, pairs.column("type"), groups, seed) if subsets else {},
+        by_cue=_subsets(judged, pairs.column("cue"), groups, seed) if subsets else {},
+    )
+
+
+def _subsets(judged: Judged, values: list[str | None], groups: Keys, seed: int) -> dict[str, SubsetScores]:
+    column, subsets = np.array(values, object), {}
+    for value, size in Counter(filter(None, values)).most_common(_MOST_CUES):
+        rows = column == value
+        part = evolve(judged.take(rows), balanced=False)
+        interval = (bootstrap_intervals(part, groups[rows], seed) or {}).get("accuracy")
+        subsets[value] = SubsetScores(
+            size, part.score(), interval, np.bincount(part.gold.ravel()).max().item() / part.gold.size
+        )
+    return subsets

@@ -1,0 +1,74 @@
+"""Comparing each cell of a sweep with the first."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import mean
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from discoframe.data.keys import group_keys, pair_keys, span_keys
+from discoframe.evaluation.significance import Metric, corrected_t_test, fold_scores, holm, randomisation_test
+from discoframe.experiment.outcome import Outcome
+
+MEAN = "mean"
+
+
+class Comparison(NamedTuple):
+    difference: float
+    p: float
+
+
+def compare_cells(outcomes: Sequence[Outcome], metric: Metric, folds: int | None, seed: int) -> list[dict[str, Any]]:
+    """For each test set, each task and the mean over the tasks: every other cell against the first.
+
+    The first cell is the baseline because the user fixed it before seeing any score. Cells that were
+    tested on other pairs or folds are not compared. `p` is corrected for the number of cells.
+    """
+    families: dict[tuple[str, str], dict[int, list[Outcome]]] = defaultdict(lambda: defaultdict(list))
+    for outcome in outcomes:
+        if outcome.target.part == "test":
+            families[outcome.target.name, outcome.task.name][outcome.cell].append(outcome)
+            families[outcome.target.name, MEAN][outcome.cell].append(outcome)
+    comparisons = []
+    for (test, task), cells in families.items():
+        baseline = cells.pop(0, [])
+        if task == MEAN and len(baseline) < 2:
+            continue
+        rivals = {cell: own for cell, own in cells.items() if same_pairs(own, baseline)}
+        # With too few rounds, no p-value could survive the correction.
+        raw = [compare_two(own, baseline, metric, folds, seed, max(2000, 100 * len(rivals))) for own in rivals.values()]
+        comparisons += [
+            {"cell": cell, "test": test, "task": task, "difference": difference, "p": corrected, "p_uncorrected": p}
+            for cell, (difference, p), corrected in zip(rivals, raw, holm([each.p for each in raw]), strict=True)
+        ]
+    return comparisons
+
+
+def compare_two(
+    own: Sequence[Outcome], other: Sequence[Outcome], metric: Metric, folds: int | None, seed: int, rounds: int = 2000
+) -> Comparison:
+    """Two systems' outcomes of the same tasks, on the same pairs."""
+    difference = mean(a.judged.score(metric) - b.judged.score(metric) for a, b in zip(own, other, strict=True))
+    return Comparison(difference, _p(own, other, metric, folds, seed, rounds))
+
+
+def same_pairs(own: Sequence[Outcome], baseline: Sequence[Outcome]) -> bool:
+    return 0 < len(own) == len(baseline) and all(
+        np.array_equal(a.folds, b.folds)
+        and np.array_equal(pair_keys(span_keys(a.pairs)), pair_keys(span_keys(b.pairs)))
+        for a, b in zip(own, baseline, strict=True)
+    )
+
+
+def _p(
+    own: Sequence[Outcome], baseline: Sequence[Outcome], metric: Metric, folds: int | None, seed: int, rounds: int
+) -> float:
+    if folds:
+        ours, theirs = (
+            np.mean([fold_scores(each.judged, each.folds, metric, folds) for each in side], axis=0)
+            for side in (own, baseline)
+        )
+        return corrected_t_test(ours - theirs, folds)
+    tasks = [(a.judged, b.judged, group_keys(a.pairs)) for a, b in zip(own, baseline, strict=True)]
+    return randomisation_test(tasks, metric, seed, rounds)

@@ -1,0 +1,115 @@
+"""A run's signature: runs that have the same one give the same numbers."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+from attrs import asdict
+from xxhash import xxh3_64
+
+from discoframe.experiment.planning import Cell, Plan, fingerprint
+from discoframe.plugin.component import Component
+from discoframe.plugin.options import fields_of
+
+_LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "nltk", "PyStemmer")
+_CODE = (".py", ".toml", ".txt")
+
+
+def sign(plan: Plan) -> tuple[str, dict[str, str]]:
+    """The signature, and the versions that went into it.
+
+    It depends on the contents of files and not on where they are, nor on the run's name or its workers.
+    """
+    components = [component for cell in plan.cells for component in _components(cell)]
+    sources = {
+        (name, source.id, source.path)
+        for cell in plan.cells
+        for name, data in cell.data.items()
+        for source, _ in data.inputs.files
+    }
+    entries = [component.entry for component in components if component.entry]
+    names = {"discoframe", *_LIBRARIES, *(name for entry in entries for name in (entry.provider, *entry.spec.modules))}
+    versions = {name: found for name in sorted(names) if (found := _version(name))}
+    versions["python"] = ".".join(map(str, sys.version_info[:2]))
+    versions |= {each.name: str(own) for each in components if (own := getattr(each.instance, "version", None))}
+    folders = {Path(__file__).parent.parent, *filter(None, (_home(type(each.instance)) for each in components))}
+    parts = {
+        "config": _digest(fingerprint(_settings(cell)) for cell in plan.cells),
+        "data": _digest(sorted(fingerprint(name, id, path and _contents([path])) for name, id, path in sources)),
+        "seed": ",".join(dict.fromkeys(str(cell.engine.seed) for cell in plan.cells)),
+        "discoframe": versions["discoframe"],
+        "code": _digest([fingerprint(versions), *sorted(_contents(_code_files(home)).encode() for home in folders)]),
+    }
+    return "|".join(f"{key}:{value}" for key, value in parts.items()), versions
+
+
+def _components(cell: Cell) -> Iterator[Component[Any]]:
+    yield from cell.recipe.components
+    yield from cell.annotators()
+    for data in cell.data.values():
+        yield from {id(reader): reader for _, reader in data.inputs.files}.values()
+        yield from (*data.miners, *(step.filter for step in data.filters))
+
+
+def _settings(cell: Cell) -> list[Any]:
+    """What the cell does, with each file that an option names replaced by its contents."""
+    data = {
+        name: [
+            own.spec.types,
+            own.selection.rules,
+            own.spec.per_label,
+            own.spec.borrow,
+            own.spec.part,
+            len(own.filters),
+        ]
+        for name, own in cell.data.items()
+    }
+    components = []
+    for component in _components(cell):
+        options = dict(component.options)
+        for name, field in fields_of(type(component.instance)).items():
+            if field.metadata.get("names") and (paths := getattr(component.instance, field.name)):
+                options[name] = _contents(map(Path, [paths] if isinstance(paths, str) else paths))
+        components.append([component.kind, component.name, options])
+    return [data, components, asdict(cell.config.evaluation)]
+
+
+def _home(cls: type) -> Path | None:
+    """The package or the local file that a class comes from."""
+    if file := getattr(sys.modules.get(cls.__module__.partition(".")[0]), "__file__", None):
+        return Path(file).parent if Path(file).stem == "__init__" else Path(file)
+    files = [Path(each.__code__.co_filename) for each in vars(cls).values() if hasattr(each, "__code__")]
+    return next((file for file in files if file.is_file()), None)
+
+
+def _code_files(home: Path) -> list[Path]:
+    # A wheel has the manifest and the quickstart inside the package, and a checkout outside it.
+    return (
+        [home]
+        if home.is_file()
+        else sorted(f for f in home.rglob("*") if f.suffix in _CODE and f.stem not in ("registry", "quickstart"))
+    )
+
+
+def _contents(paths: Iterable[Path]) -> str:
+    digest = xxh3_64()
+    for path in filter(Path.is_file, paths):
+        with path.open("rb") as file:
+            while block := file.read(1 << 22):
+                digest.update(block)
+    return digest.hexdigest()
+
+
+def _digest(parts: Iterable[bytes]) -> str:
+    return xxh3_64(b"\0".join(parts)).hexdigest()[:8]
+
+
+@cache
+def _version(name: str) -> str | None:
+    try:
+        return version(name)
+    except PackageNotFoundError:
+        return None

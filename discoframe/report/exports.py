@@ -1,0 +1,76 @@
+"""Tables as Markdown, LaTeX and CSV. Whatever a cell holds stays text."""
+
+import csv
+import re
+from collections.abc import Callable, Sequence
+from io import StringIO
+from typing import NamedTuple
+
+from discoframe.report.table import Table
+
+_LATEX = str.maketrans(
+    {
+        **{character: f"\\{character}" for character in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        # Straight after a row's end, these would be read as arguments of \\.
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+        "–": "--",
+    }
+)
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+
+
+def markdown(table: Table) -> str:
+    def line(cells: Sequence[str], mark: str = "") -> str:
+        escaped = (re.sub(r"[\\`*_\[\]<>|&$~]", r"\\\g<0>", _one_line(cell)) for cell in cells)
+        return "| " + " | ".join(f"{mark}{cell}{mark}" if cell else "" for cell in escaped) + " |\n"
+
+    rule = "|" + "|".join(":--" if i in table.text_columns else "--:" for i in range(len(table.header))) + "|\n"
+    body = "".join(line(row, "**" * (i == table.marked)) for i, row in enumerate(table.rows))
+    return line(table.header) + rule + body + (f"\n{table.note}\n" if table.note else "")
+
+
+def latex(table: Table) -> str:
+    """A `tabular` for the booktabs package."""
+
+    def line(cells: Sequence[str], bold: bool = False) -> str:
+        escaped = (_one_line(cell).translate(_LATEX) for cell in cells)
+        return " & ".join(rf"\textbf{{{cell}}}" if bold and cell else cell for cell in escaped) + " \\\\\n"
+
+    columns = "".join("l" if i in table.text_columns else "r" for i in range(len(table.header)))
+    body = "".join(line(row, i == table.marked) for i, row in enumerate(table.rows))
+    note = f"% {_one_line(table.note)}\n" if table.note else ""
+    return (
+        f"{note}\\begin{{tabular}}{{{columns}}}\n\\toprule\n{line(table.header)}\\midrule\n"
+        f"{body}\\bottomrule\n\\end{{tabular}}\n"
+    )
+
+
+def comma_separated(table: Table) -> str:
+    """An apostrophe goes before text that a spreadsheet would run as a formula."""
+
+    def text(cell: str) -> str:
+        return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(cell) else cell
+
+    output = StringIO()
+    csv.writer(output).writerows([list(map(text, row)) for row in (table.header, *table.rows)])
+    return output.getvalue()
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+class Format(NamedTuple):
+    suffix: str
+    write: Callable[[Table], str]
+
+
+FORMATS = {"markdown": Format(".md", markdown), "latex": Format(".tex", latex), "csv": Format(".csv", comma_separated)}
