@@ -12,7 +12,7 @@ TEXT_BYTES = 200_000_000
 """What is held in memory at once, after decompression. A file that is read line by line may be any size."""
 
 SENTENCE_CHARACTERS = 20_000
-"""Every pair carries its sentences, so mining one takes memory in the square of its length."""
+"""Each pair holds a copy of its sentences. A longer one is not kept as context."""
 
 SPAN_CHARACTERS = 20_000
 """Word pairs grow with the product of the two spans' lengths."""

@@ -81,10 +81,10 @@ class Source:
         with self.open() as file:
             return _whole(file)
 
-    def text(self) -> str:
-        """The whole text, with its line ends as they are."""
+    def text(self, longest: int = LINE_BYTES) -> str:
+        """The whole text, with its line ends as they are. `longest` is as in `lines`."""
         blocks, size = [], 0
-        for block in self._blocks(LINE_BYTES):
+        for block in self._blocks(longest):
             blocks.append(block)
             if (size := size + len(block)) > TEXT_BYTES:
                 raise DiscoFrameError(_TOO_LARGE)

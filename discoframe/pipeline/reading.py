@@ -117,7 +117,7 @@ def _read(source: Source, reader: Component[Any], wanted: type) -> Iterator[tupl
             if type(item) is Pair:
                 item = Record.from_pair(item)
             if type(item) is wanted:
-                if wanted is Record and (len(item.left) > SPAN_CHARACTERS or len(item.right) > SPAN_CHARACTERS):
+                if type(item) is Record and (len(item.left) > SPAN_CHARACTERS or len(item.right) > SPAN_CHARACTERS):
                     check_spans([item])
             elif type(item) in _OTHER_KIND:
                 raise (DiscoFrameError if started else _OtherKindError)(f"{_OTHER_KIND[wanted]}. {_REMEDIES[wanted]}")

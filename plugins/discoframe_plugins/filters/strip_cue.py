@@ -70,11 +70,8 @@ class _Connectives:
         for halves in self._halves.values():
             if found := _both(pair, halves):
                 return found
-        found = ()
-        while more := max([_opening(pair.right.without(found), each) for each in self._patterns], key=_length):
-            found += more
-            if not _opening(pair.right.without(found), adverbial):
-                break
+        found = max([_opening(pair.right, each) for each in self._patterns], key=_length)
+        found += _opening(pair.right.without(found), adverbial)
         if pair.left.sentences == pair.right.sentences or not pair.left.text.rstrip().endswith((".", "!", "?")):
             found = found or _opening(pair.left, subordinator) or _closing(pair.left, conjunction)
         return found or _inside(pair.right, adverbial)[:1] or _opening(pair.left, subordinator)

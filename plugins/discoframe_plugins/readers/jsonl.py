@@ -31,7 +31,7 @@ class JsonlReader(Columns):
         own = not (self.left or self.right or self.label or self.doc)
         layouts: _Layouts = {}
         if source.opening().startswith("["):
-            for number, row in enumerate(_array(source.text()), 1):
+            for number, row in enumerate(_array(source.text(self.longest_line * 10**6)), 1):
                 with df.located(f"item {number}"):
                     yield self._item(row, layouts, f"{source.id}:{number}")
             return

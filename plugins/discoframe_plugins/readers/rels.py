@@ -30,7 +30,8 @@ class RelsReader(Masking):
 
         The scorer compares strings, so a label that the files have is spelt as they spell it.
         """
-        headers, spellings = {}, {}
+        headers: dict[tuple[str, ...], str] = {}
+        spellings: dict[str, str] = {}
         for source in sources:
             for header, cells in self._rows(source):
                 headers.setdefault(tuple(header), source.name)

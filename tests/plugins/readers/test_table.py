@@ -113,7 +113,7 @@ def test_one_of_several_sheets_must_be_chosen(write):
     path = write("a.xlsx", workbook(train=[HEADER, ROWS[0]], dev=[HEADER, ROWS[1]]))
     with pytest.raises(df.DiscoFrameError, match="the sheets train, dev all hold pairs"):
         df.read_pairs(path)
-    with pytest.raises(df.DiscoFrameError, match='no sheet "devv". Did you mean "dev"'):
+    with pytest.raises(df.DiscoFrameError, match=r'no sheet "devv"\. Did you mean "dev"'):
         df.read_pairs(path, reader="table:sheet=devv")
     assert rows_of(path, reader="table:sheet=dev") == ROWS[1:]
 

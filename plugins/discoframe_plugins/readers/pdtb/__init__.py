@@ -127,7 +127,9 @@ def _pdtb3(fields: Sequence[str], document: df.Document) -> df.Record:
         Stretch(fields[7].strip("_ ") or cue.text, cue.ranges),
     )
     if relation.ranges:
-        relation.context = df.Span.of(document, sorted(cue.ranges + arg1.ranges + arg2.ranges)).sentences
+        context = df.Span.of(document, sorted(cue.ranges + arg1.ranges + arg2.ranges)).sentences
+        if all(len(sentence.text) <= df.limits.SENTENCE_CHARACTERS for sentence in context):
+            relation.context = context
     return relation
 
 
