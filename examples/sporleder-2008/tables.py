@@ -5,7 +5,6 @@ import csv
 from pathlib import Path
 
 import discoframe as df
-from discoframe.evaluation.significance import corrected_t_test, fold_scores
 
 HERE = Path(__file__).parent
 
@@ -66,14 +65,12 @@ def accuracies(results, paper):
 
 
 def differences(results, paper):
-    cells, folds = cells_by_name(results, paper), results.config["evaluation"]["folds"]
-    by_fold = [fold_scores(outcome.judged, outcome.folds, "accuracy", folds) for outcome in results.outcomes]
-    for better, worse in COMPARISONS:
-        row = [f"{better} − {worse}"]
-        for one, other in zip(cells[better], cells[worse], strict=True):
-            points = 100 * (results.rows[one]["accuracy"] - results.rows[other]["accuracy"])
-            p = corrected_t_test(by_fold[one] - by_fold[other], folds)
-            row.append(f"{points:+.1f} ({'<0.01' if p < 0.01 else f'{p:.2f}'})")
+    cells = cells_by_name(results, paper)
+    for first, second in COMPARISONS:
+        row = [f"{first} − {second}"]
+        for one, other in zip(cells[first], cells[second], strict=True):
+            difference, p = results.compare(one, other)
+            row.append(f"{100 * difference:+.1f} ({'<0.01' if p < 0.01 else f'{p:.2f}'})")
         yield row
 
 
