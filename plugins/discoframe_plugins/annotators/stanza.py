@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import shlex
 import threading
 from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
@@ -86,7 +87,9 @@ class StanzaAnnotator:
         return code, listed[code]
 
     def _missing(self) -> df.DiscoFrameError:
-        name = "stanza" if self.language == "en" else f"stanza:language={self.language}"
+        own = {name: getattr(self, name) for name in ("language", "package", "models")}
+        options = ",".join(f"{name}={value}" for name, value in own.items() if value != getattr(type(self)(), name))
+        name = shlex.quote(f"stanza:{options}" if options else "stanza")
         return df.DiscoFrameError(
             f'Stanza\'s models for "{self.language}" are missing from {self._folder}. Run: discoframe fetch {name}'
         )

@@ -163,13 +163,15 @@ def test_other_models_are_another_version(models):
     assert StanzaAnnotator(models=str(models)).version != before.version
 
 
-def test_missing_models_name_the_command_that_gets_them(cli, write, models, tmp_path):
+def test_missing_models_name_the_command_that_gets_them(cli, write, models, tmp_path, monkeypatch):
     path = write("a.txt", STORY[0])
-    assert annotate(cli, path, annotator=f"stanza:models={tmp_path}").error.endswith("discoframe fetch stanza")
+    with monkeypatch.context() as patch:
+        patch.setenv("STANZA_RESOURCES_DIR", str(tmp_path))
+        assert annotate(cli, path).error.endswith("discoframe fetch stanza")
     assert "fetch stanza:language=de" in annotate(cli, path, annotator=f"stanza:models={models},language=de").error
     assert 'Did you mean "default"' in annotate(cli, path, annotator="stanza:package=defalt").error
     (models / "en" / "constituency").unlink()
-    assert "discoframe fetch stanza" in annotate(cli, path, annotator=f"stanza:models={models}").error
+    assert f"discoframe fetch stanza:models={models}" in annotate(cli, path, annotator=f"stanza:models={models}").error
 
 
 def test_a_package_without_a_parser_is_refused(cli, write, models):
