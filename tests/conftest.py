@@ -1,6 +1,7 @@
 import json
 import os
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 import pytest
@@ -119,3 +120,30 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The raw text that ships in the package."""
+    import discoframe
+
+    return Path(discoframe.__file__).parent / "sample" / "town.jsonl"
+
+
+@pytest.fixture(scope="session")
+def make_pairs():
+    """Seeded records of random words. With `signal`, that share of the pairs holds a word that tells the label."""
+
+    def make(count=400, labels=("cause", "contrast"), signal=1.0, per_document=5, seed=0, prefix="d"):
+        random = Random(seed)
+        words = ["".join(random.choices("bcdfglmnprst", k=3)) + vowel for vowel in "aeiou" * 12]
+        records = []
+        for number in range(count):
+            label = random.choice(labels)
+            left, right = (random.choices(words, k=random.randint(3, 7)) for _ in "lr")
+            right.append(f"mark{label.replace('-', '')}" if random.random() < signal else random.choice(words))
+            doc = f"{prefix}{number // per_document}"
+            records.append({"doc": doc, "left": " ".join(left), "right": " ".join(right), "label": label})
+        return records
+
+    return make

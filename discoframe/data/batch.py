@@ -40,6 +40,8 @@ class PairBatch(Sequence[Pair]):
     _hidden: frozenset[str] = frozenset()
     _layers: LayerSource | None = None
     _parent: "tuple[PairBatch, Rows] | None" = None
+    weight: float = 1.0
+    """How much each of these pairs counts in training."""
     _symbols: dict[tuple[str, object], Symbols] = field(factory=dict)
 
     @classmethod

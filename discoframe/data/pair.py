@@ -52,7 +52,11 @@ class Pair(Struct, frozen=True, gc=False):
         """The sentences that the pair lies in, in text order."""
         if self.left.sentences == self.right.sentences:
             return self.left.sentences
-        if self.left.sentences and self.right.sentences and self.left.sentences[-1].end <= self.right.sentences[0].start:
+        if (
+            self.left.sentences
+            and self.right.sentences
+            and self.left.sentences[-1].end <= self.right.sentences[0].start
+        ):
             return self.left.sentences + self.right.sentences
         by_start = {sentence.start: sentence for sentence in self.left.sentences + self.right.sentences}
         return tuple([by_start[start] for start in sorted(by_start)])

@@ -108,6 +108,9 @@ class PairSet:
     def annotated_by(self, layers: LayerSource) -> Self:
         return evolve(self, batches=tuple([batch.annotated_by(layers) for batch in self.batches]))
 
+    def weighted(self, weight: float) -> Self:
+        return evolve(self, batches=tuple([evolve(batch, weight=weight) for batch in self.batches]))
+
     def after(self, *stages: Stage) -> Self:
         """This set, with further stages at the end of its funnel."""
         return evolve(self, funnel=self.funnel + stages)

@@ -95,8 +95,8 @@ class Span(Struct, frozen=True, gc=False):
 
     @property
     def topic(self) -> int:
-        """The number of the topic segment in which the span starts."""
-        number: int = self.sentences[0].layer("topic")
+        """The number of the topic segment in which the span starts; -1 for an empty span."""
+        number: int = self.sentences[0].layer("topic") if self.sentences else -1
         return number
 
 

@@ -26,6 +26,7 @@ class DataSet:
     )
     borrow: dict[str, str] | None = option(None, "Labels whose pairs come from another set's held-out part.")
     part: Literal["train", "dev", "test"] | None = option(None, "Use only the documents on this side of the split.")
+    weight: float = option(1.0, "How much each of its pairs counts in training.", minimum=1e-6)
     skip_bad_files: bool = option(False, "Count a file that cannot be read, and go on.")
 
 
@@ -36,13 +37,20 @@ class ModelTable:
     filters: tuple[Any, ...] = option((), "Filters that only narrow spans. They are saved, and replayed on every pair.")
     encoders: tuple[Any, ...] | None = option(None, "Encoders, which all feed the classifier.")
     classifier: Any = option(None, "The classifier.")
+    prior: Literal["uniform"] | dict[str, float] | None = option(
+        None, "The labels' shares where the model will be used, if they differ from those in training."
+    )
 
 
 @frozen(kw_only=True)
 class EvaluationTable:
     """The `[evaluation]` table."""
 
-    train: str | None = option(None, "The set to train on. It may be left out when there is only one.")
+    train: tuple[str, ...] = option(
+        (), "The sets to train on, mixed. Folds, filter comparisons and training sizes concern the first."
+    )
+    pretrain: tuple[str, ...] = option((), "Sets to train on before those, for a classifier that can go on.")
+    pretrain_on: Literal["label", "cue"] = option("label", "What that first stage learns to predict.")
     test: tuple[str, ...] = option((), "The sets to report on. The training set, the default, gives a held-out part.")
     dev: str | None = option(None, "The set that tuning may see. A sweep's default is a part of the training set.")
     test_share: float = option(0.1, "The share of documents held out for testing.", minimum=0.001, maximum=0.9)
@@ -84,8 +92,13 @@ class Config:
 
     @property
     def train(self) -> str:
-        assert self.evaluation.train is not None
-        return self.evaluation.train
+        """The first training set."""
+        return self.evaluation.train[0]
+
+    @property
+    def other_training(self) -> tuple[str, ...]:
+        """The sets that are mixed with the first, or that come before it."""
+        return tuple(dict.fromkeys(self.evaluation.train[1:] + self.evaluation.pretrain))
 
 
 def parse_config(tables: Mapping[str, Any], *, sweeping: bool) -> Config:
@@ -120,14 +133,15 @@ def _table(cls: type[Any], values: object, key: str) -> Any:
 
 
 def _with_roles(evaluation: EvaluationTable, names: list[str], sweeping: bool) -> EvaluationTable:
-    if evaluation.train is None and len(names) > 1:
+    if not evaluation.train and len(names) > 1:
         raise DiscoFrameError(f'say which set to train on, as in train = "{names[0]}".')
-    train = evaluation.train or names[0]
+    mixed = tuple(dict.fromkeys(evaluation.train)) or (names[0],)
+    train = mixed[0]
     test = tuple(dict.fromkeys(evaluation.test)) or (train,)
     dev = evaluation.dev or (train if sweeping and not evaluation.folds else None)
-    for name in (train, *test, *filter(None, [dev])):
+    for name in (*mixed, *evaluation.pretrain, *test, *filter(None, [dev])):
         _check_name(name, names)
-    if dev in test and dev != train:
+    if dev in test and dev not in mixed:
         raise DiscoFrameError(
             f'"{dev}" is both dev and test, so the choice would be made on test. '
             "Leave out dev, and tuning will use a part of the training set."
@@ -136,11 +150,13 @@ def _with_roles(evaluation: EvaluationTable, names: list[str], sweeping: bool) -
         raise DiscoFrameError("folds cross-validates the training set alone. Leave out test and dev, or folds.")
     if not all(0 < fraction <= 1 for fraction in evaluation.learning_curve):
         raise DiscoFrameError("learning_curve takes shares above 0 and up to 1, such as [0.1, 0.3].")
+    if train in evaluation.pretrain:
+        raise DiscoFrameError(f'"{train}" is the training set. To pre-train on it too, give it a second name.')
     if evaluation.repeats > 1 and not evaluation.folds:
         raise DiscoFrameError("repeats needs folds.")
     if evaluation.test_share + evaluation.dev_share >= 1:
         raise DiscoFrameError("test_share and dev_share leave nothing to train on.")
-    return evolve(evaluation, train=train, test=test, dev=dev)
+    return evolve(evaluation, train=mixed, test=test, dev=dev)
 
 
 def _check_name(name: str, names: list[str]) -> None:

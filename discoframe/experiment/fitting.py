@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 
 from discoframe.evaluation.metrics import Judged
@@ -11,7 +12,9 @@ from discoframe.pipeline.engine import Engine
 from discoframe.plugin.events import FoldFinished
 
 
-def outcomes_of(engine: Engine, foldings: Sequence[Folding], title: str, *, announce: bool = False) -> list[Outcome]:
+def outcomes_of(
+    engine: Engine, foldings: Sequence[Folding], title: str, *, announce: bool = False, keep_models: bool = False
+) -> list[Outcome]:
     """In the order of cell, target and task. With `announce`, observers hear of each fold."""
     workers, total = engine.workers, sum(map(len, foldings))
     by_cell = {folding.cell.number: folding for folding in foldings}
@@ -21,7 +24,9 @@ def outcomes_of(engine: Engine, foldings: Sequence[Folding], title: str, *, anno
     size = max(1, min(10, total // (4 * workers.jobs))) if crossed else 1
     gathered: dict[tuple[int, Target, Task], list[FoldResult]] = defaultdict(list)
     workers.progress(title, 0, total, "models")
-    for done, result in enumerate(chain.from_iterable(run(run_folds, _bundles(foldings, size))), 1):
+    for done, result in enumerate(
+        chain.from_iterable(run(partial(run_folds, keep_models=keep_models), _bundles(foldings, size))), 1
+    ):
         for target in result.scored:
             gathered[result.cell, target, result.task].append(result)
         if announce:

@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 from attrs import frozen
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from discoframe.data.errors import DiscoFrameError
 from discoframe.data.funnel import Stage
 from discoframe.data.keys import group_keys, pair_keys, span_keys
 from discoframe.data.pairset import PairSet
-from discoframe.evaluation.splits import first_rows, fold_numbers, sample_order
+from discoframe.evaluation.splits import first_rows, fold_numbers, leaks, sample_order
 from discoframe.experiment.datasets import DataSets
 from discoframe.experiment.parts import Parts, Subset
 from discoframe.experiment.planning import Cell
 from discoframe.pipeline.filtering import FilterStep
+from discoframe.pipeline.model import Model
 from discoframe.pipeline.recipe import Recipe
 from discoframe.pipeline.training import fit, fit_filter, require_labels
 
@@ -57,8 +59,13 @@ class Fold:
     recipe: Recipe
     seed: int
     train: PairSet
+    earlier: PairSet
+    """The pairs to pre-train on."""
     dev: PairSet | None
     targets: dict[Target, Subset]
+
+    def fit(self) -> Model:
+        return fit(self.recipe, self.train, seed=self.seed, dev=self.dev, earlier=self.earlier)
 
 
 @frozen(eq=False)
@@ -70,16 +77,18 @@ class FoldResult:
     trained_on: int
     scored: dict[Target, tuple[NDArray[np.int64], NDArray[np.float64]]]
     """The rows of each target, and their probabilities for the task's labels."""
+    model: Model | None = None
 
 
-def run_folds(folds: Sequence[Fold]) -> list[FoldResult]:
+def run_folds(folds: Sequence[Fold], keep_models: bool = False) -> list[FoldResult]:
     results = []
     for fold in folds:
-        model = fit(fold.recipe, fold.train, seed=fold.seed, dev=fold.dev)
+        model = fold.fit()
         # A rare label may be absent from a fold's training pairs, and so from its model.
         spread = np.array([[known == label for label in fold.task.labels] for known in model.labels], float)
         scored = {target: (part.rows, model.score(part.pairs) @ spread) for target, part in fold.targets.items()}
-        results.append(FoldResult(fold.cell, fold.task, fold.repeat, fold.number, len(fold.train), scored))
+        kept = model if keep_models else None
+        results.append(FoldResult(fold.cell, fold.task, fold.repeat, fold.number, len(fold.train), scored, kept))
     return results
 
 
@@ -91,7 +100,7 @@ def _targets(cell: Cell, parts: Parts) -> dict[Target, PairSet]:
 
 
 def _tasks(cell: Cell, parts: Parts) -> list[Task]:
-    labels = require_labels(parts.train.pairs)
+    labels = require_labels(sum((parts.others[name] for name in cell.config.evaluation.train[1:]), parts.train.pairs))
     if not cell.config.evaluation.pairwise:
         tasks = [Task(ALL_LABELS, labels, False)]
     else:
@@ -113,6 +122,13 @@ def with_late_filters(steps: Sequence[FilterStep], pairs: PairSet, seed: int) ->
     return pairs
 
 
+def _labelled_by_cue(pairs: PairSet, name: str) -> PairSet:
+    cued = (replace(r, label=r.cue or r.connective, other_labels=()) for r in pairs.records() if r.cue or r.connective)
+    if len((relabelled := PairSet.from_records(cued)).label_counts()) < 2:
+        raise DiscoFrameError(f'evaluation.pretrain_on: the pairs of "{name}" name fewer than two cues.')
+    return relabelled
+
+
 class Folding:
     """Makes a cell's folds. `stages` gains the counts of what making them left out."""
 
@@ -130,7 +146,8 @@ class Folding:
         cell = self.cell
         targets = {target: self._prepared(pairs) for target, pairs in self.targets.items()}
         task_rows = {(task, target): task.rows(pairs) for task in self.tasks for target, pairs in targets.items()}
-        for repeat, number, train, held_out in self._divisions():
+        for repeat, number, own, held_out in self._divisions():
+            train, earlier = self._with_others(own, held_out)
             order = sample_order(train, cell.engine.seed) if cell.config.evaluation.pairwise else {}
             for task in self.tasks:
                 size = min(len(order.get(label, ())) for label in task.labels)
@@ -142,16 +159,53 @@ class Folding:
                     if len(rows):
                         scored[target] = Subset(pairs.take(rows), rows)
                 dev = next((part.pairs for target, part in scored.items() if target.part == "dev"), None)
-                yield Fold(cell.number, task, repeat, number, self.cell.recipe, cell.engine.seed, chosen, dev, scored)
+                yield Fold(
+                    cell.number, task, repeat, number, self.cell.recipe, cell.engine.seed, chosen, earlier, dev, scored
+                )
+
+    def whole(self) -> Fold:
+        """One model of all labels, on all the training pairs, with nothing to test."""
+        cell, dev = self.cell, self.parts.dev
+        train, earlier = self._with_others(self._prepared(self._filtered()), None)
+        task = Task(ALL_LABELS, require_labels(train), False)
+        return Fold(
+            cell.number, task, 0, 0, cell.recipe, cell.engine.seed, train, earlier, dev and self._prepared(dev), {}
+        )
+
+    def _filtered(self) -> PairSet:
+        parts, seed = self.parts, self.cell.engine.seed
+        return self._data.once(
+            ["late", id(parts)], lambda: with_late_filters(parts.late_filters, parts.train.pairs, seed)
+        )
+
+    def _with_others(self, own: PairSet, held_out: NDArray[np.bool_] | None) -> tuple[PairSet, PairSet]:
+        """The mixed training pairs and those to pre-train on, weighted, with nothing of a held-out fold."""
+        config, sets = self.cell.config, self.parts.others
+
+        def clean(pairs: PairSet, name: str) -> PairSet:
+            prepared = self._prepared(pairs)
+            if held_out is not None:
+                prepared = prepared.take(leaks(pairs, [self.parts.tests[config.train].take(held_out)])[0])
+            return prepared.weighted(config.data[name].weight)
+
+        def as_target(name: str) -> PairSet:
+            by_cue = config.evaluation.pretrain_on == "cue"
+            return (
+                self._data.once(["cues", id(sets[name])], lambda: _labelled_by_cue(sets[name], name))
+                if by_cue
+                else sets[name]
+            )
+
+        mixed = (clean(sets[name], name) for name in config.evaluation.train[1:])
+        earlier = (clean(as_target(name), name) for name in config.evaluation.pretrain)
+        return sum(mixed, own.weighted(config.data[config.train].weight)), sum(earlier, PairSet())
 
     def _divisions(self) -> Iterator[tuple[int, int, PairSet, NDArray[np.bool_] | None]]:
         """Each repeat's and fold's number, its prepared training pairs, and the test rows that it holds out."""
         cell, parts = self.cell, self.parts
         evaluation, seed, pool = cell.config.evaluation, cell.engine.seed, parts.train
         if not evaluation.folds:
-            train = self._data.once(
-                ["late", id(parts)], lambda: with_late_filters(parts.late_filters, pool.pairs, seed)
-            )
+            train = self._filtered()
             self.stages = list(train.funnel[len(pool.pairs.funnel) :])
             yield 0, 0, self._prepared(train), None
             return

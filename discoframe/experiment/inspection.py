@@ -39,14 +39,16 @@ def learning_curve(cell: Cell, parts: Parts, data: DataSets, whole: list[Outcome
 def audit(cell: Cell, parts: Parts, data: DataSets) -> list[Finding]:
     name = cell.config.train
     findings: list[Finding | None] = [shared_spans(test, _divisions(cell, parts, test)) for test in parts.tests]
-    findings += [cues_left(each, pairs) for each, pairs in (parts.tests | {name: parts.train.pairs}).items()]
+    findings += [
+        cues_left(each, pairs) for each, pairs in (parts.tests | parts.others | {name: parts.train.pairs}).items()
+    ]
     return [*filter(None, findings), *_shape_findings(cell, parts, data)]
 
 
 def _divisions(cell: Cell, parts: Parts, name: str) -> Iterator[tuple[PairSet, PairSet]]:
     test, folds = parts.tests[name], cell.config.evaluation.folds
     if not folds:
-        yield parts.train.pairs, test
+        yield sum(parts.others.values(), parts.train.pairs), test
         return
     numbers = fold_numbers(group_keys(test), folds, cell.engine.seed, 0)
     for number in range(folds):
@@ -60,7 +62,11 @@ def _shape_findings(cell: Cell, parts: Parts, data: DataSets) -> list[Finding]:
     except (KeyError, DiscoFrameError):
         # Its components may have been taken out of the manifest.
         return []
-    once = evolve(cell, config=evolve(cell.config, evaluation=evolve(cell.config.evaluation, repeats=1)), recipe=recipe)
+    once = evolve(
+        cell,
+        config=evolve(cell.config, evaluation=evolve(cell.config.evaluation, repeats=1, pretrain=())),
+        recipe=recipe,
+    )
     folding = Folding(once, data.keep(evolve(parts, dev=None, late_filters=())), data)
     return [
         shape_alone(each.target.name, each.task.name, score(each.judged, each.pairs, cell.engine.seed, subsets=False))

@@ -11,6 +11,7 @@ from discoframe.data.pairset import PairSet
 from discoframe.evaluation.metrics import Judged
 from discoframe.evaluation.scores import score
 from discoframe.experiment.folds import FoldResult, Target, Task
+from discoframe.pipeline.model import Model
 
 
 @frozen(eq=False)
@@ -26,6 +27,7 @@ class Outcome:
     judged: Judged
     trained_on: int
     """The mean number of training pairs."""
+    model: Model | None
 
     @classmethod
     def of(cls, target: Target, everything: PairSet, results: Sequence[FoldResult]) -> Self:
@@ -43,7 +45,7 @@ class Outcome:
         pairs = everything.take(rows)
         judged = Judged.of(pairs, first.task.labels, predicted, balanced=first.task.balanced)
         trained_on = round(sum(result.trained_on for result in results) / len(results))
-        return cls(first.cell, target, first.task, pairs, probabilities, folds, judged, trained_on)
+        return cls(first.cell, target, first.task, pairs, probabilities, folds, judged, trained_on, first.model)
 
     def row(self, seed: int, *, subsets: bool = False) -> dict[str, Any]:
         scores = asdict(score(self.judged, self.pairs, seed, subsets=subsets))

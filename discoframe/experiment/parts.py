@@ -15,7 +15,7 @@ from discoframe.experiment.datasets import DataSets, named
 from discoframe.experiment.planning import Cell
 from discoframe.pipeline.filtering import FilterStep
 from discoframe.pipeline.labels import normal
-from discoframe.pipeline.training import why_empty
+from discoframe.pipeline.training import require_labels, why_empty
 
 
 @frozen(eq=False)
@@ -50,7 +50,9 @@ class Parts:
     train: Subset
     dev: PairSet | None
     tests: dict[str, PairSet]
-    late_filters: tuple[FilterStep, ...]
+    others: dict[str, PairSet]
+    """The training part of each set that is mixed in, or pre-trained on."""
+    late_filters: tuple[FilterStep, ...] = ()
     """The training set's filters from the first that learns on, which wait for each fold."""
 
 
@@ -66,11 +68,11 @@ def divide(cells: Sequence[Cell], data: DataSets) -> list[Parts]:
     return divided
 
 
-def all_training_pairs(cell: Cell, data: DataSets, parts: Parts) -> PairSet:
-    """The final model's pairs: the dev part too, if it came from the training set, and never a test pair."""
+def final_parts(cell: Cell, data: DataSets) -> Parts:
+    """The final model's pairs: the dev part too, if it came from a training set, and never a test pair."""
     evaluation = cell.config.evaluation
-    whole = _split(cell, data, with_dev=False) if evaluation.dev == cell.config.train else _split(cell, data)
-    return _sized(cell, data, _filtered(cell, data, whole), []).train.pairs
+    whole = _split(cell, data, with_dev=evaluation.dev not in evaluation.train)
+    return _sized(cell, data, _filtered(cell, data, whole), [])
 
 
 def _split(cell: Cell, data: DataSets, *, with_dev: bool = True) -> Parts:
@@ -79,11 +81,13 @@ def _split(cell: Cell, data: DataSets, *, with_dev: bool = True) -> Parts:
     dev_name = evaluation.dev if with_dev else None
     built = {each: data.build(cell, each) for each in cell.data}
 
-    def same_corpus(other: str) -> bool:
-        """A mined set that shares documents with the training set gives only its held-out side."""
-        if other == name or not cell.data[other].miners:
-            return other == name
-        return bool(from_documents(built[other], data.source(cell, name)).any())
+    trained = (name, *config.other_training)
+
+    def same_corpus(other: str, own: str) -> bool:
+        """A mined set that shares documents with a training set gives only its held-out side."""
+        if other == own or not cell.data[other].miners:
+            return other == own
+        return bool(from_documents(built[other], data.source(cell, own)).any())
 
     def on_side(each: str, side: Side, shares: tuple[float, float]) -> PairSet:
         mask = sides(built[each], cell.engine.seed, *shares)[side]
@@ -93,35 +97,45 @@ def _split(cell: Cell, data: DataSets, *, with_dev: bool = True) -> Parts:
     def make() -> Parts:
         roles: list[tuple[str, Side]] = [(each, "test") for each in evaluation.test if not evaluation.folds]
         roles += [(dev_name, "dev")] if dev_name else []
-        reserved = {
-            side for each, side in roles if same_corpus(each) or name in (cell.data[each].spec.borrow or {}).values()
-        }
         full = evaluation.test_share, evaluation.dev_share
-        training = evaluation.test_share * ("test" in reserved), evaluation.dev_share * ("dev" in reserved)
+
+        def reserved(own: str) -> tuple[float, float]:
+            """The shares that a training set must hold out."""
+            wanted = {
+                side
+                for each, side in roles
+                if same_corpus(each, own) or own in (cell.data[each].spec.borrow or {}).values()
+            }
+            return evaluation.test_share * ("test" in wanted), evaluation.dev_share * ("dev" in wanted)
 
         def part(each: str, side: Side) -> PairSet:
             spec = cell.data[each].spec
             if spec.part:
                 pairs = on_side(each, spec.part, full)
             elif side == "train":
-                pairs = on_side(each, side, training) if reserved else built[each]
+                pairs = on_side(each, side, shares) if any(shares := reserved(each)) else built[each]
             else:
-                pairs = on_side(each, side, full) if same_corpus(each) else built[each]
+                pairs = on_side(each, side, full) if any(same_corpus(each, own) for own in trained) else built[each]
             for label, lender in (spec.borrow or {}).items():
                 pairs = _borrowing(pairs, on_side(lender, side, full), normal(label), lender, cell.engine.seed)
             if not len(pairs):
                 raise DiscoFrameError(
                     f'evaluation: the {side} part of "{each}" is empty, as it has too few documents. '
-                    f"Raise {'dev' if side == 'dev' else 'test'}_share, or cross-validate with folds."
+                    f"Give it more, change {'dev' if side == 'dev' else 'test'}_share, or cross-validate with folds."
                 )
             return named(pairs, each)
 
-        train = Subset.whole(part(name, "train"))
+        if len(evaluation.train) == 1 and not cell.data[name].spec.borrow:
+            require_labels(built[name])
+        train, others = Subset.whole(part(name, "train")), {each: part(each, "train") for each in trained[1:]}
         if evaluation.folds:
-            return Parts(train, None, {name: train.pairs}, ())
+            return Parts(train, None, {name: train.pairs}, others)
         tests = {each: part(each, "test") for each in evaluation.test}
-        parts = Parts(train, part(dev_name, "dev") if dev_name else None, tests, ())
-        return _without_leaks(cell, parts)
+        parts = Parts(train, part(dev_name, "dev") if dev_name else None, tests, others)
+        clean = {
+            each: named(_without_leaks(cell, parts, Subset.whole(own)).pairs, each) for each, own in others.items()
+        }
+        return evolve(parts, train=_without_leaks(cell, parts, train), others=clean)
 
     if cell.data[name].spec.part and (name in evaluation.test or name == dev_name) and not evaluation.folds:
         raise DiscoFrameError(
@@ -144,15 +158,15 @@ def _borrowing(pairs: PairSet, lent: PairSet, label: str, lender: str, seed: int
     return (own + evolve(lent.take(rows), funnel=())).after(stage)
 
 
-def _without_leaks(cell: Cell, parts: Parts) -> Parts:
+def _without_leaks(cell: Cell, parts: Parts, train: Subset) -> Subset:
     held_out = [*parts.tests.values(), *([parts.dev] if parts.dev else [])]
-    clean, stage = leaks(parts.train.pairs, held_out, documents=not cell.config.evaluation.shared_documents)
+    clean, stage = leaks(train.pairs, held_out, documents=not cell.config.evaluation.shared_documents)
     if len(clean) and not clean.any():
         raise DiscoFrameError(
             f"evaluation: no training pair is left.{why_empty(PairSet().after(stage))} To split the documents that the "
             'sets share, give the test set part = "test"; or set shared_documents = true.'
         )
-    return evolve(parts, train=parts.train.keep(clean, stage))
+    return train.keep(clean, stage)
 
 
 def _filtered(cell: Cell, data: DataSets, parts: Parts) -> Parts:
@@ -167,8 +181,10 @@ def _filtered(cell: Cell, data: DataSets, parts: Parts) -> Parts:
         return data.once(key, lambda: through(count - 1).filtered(steps[count - 1]))
 
     def make() -> Parts:
-        result = evolve(parts, train=through(early), late_filters=steps[early:])
-        return _without_leaks(cell, result) if early and not cell.config.evaluation.folds else result
+        train = through(early)
+        if early and not cell.config.evaluation.folds:
+            train = _without_leaks(cell, parts, train)
+        return evolve(parts, train=train, late_filters=steps[early:])
 
     with located(f"data.{name}"):
         return data.once(["parts", id(parts), [step.filter for step in steps]], make)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from attrs import asdict, field, frozen
+from attrs import asdict, field, frozen, has
 
 from discoframe.data.errors import DiscoFrameError, located
 from discoframe.data.source import Source
@@ -76,6 +76,7 @@ class Cell:
                 "filters": [_table(step.filter) for step in recipe.filters],
                 "encoders": [_table(encoder) for encoder in recipe.encoders],
                 "classifier": _table(recipe.classifier),
+                "prior": recipe.prior,
             },
             "evaluation": asdict(self.config.evaluation),
         }
@@ -135,9 +136,14 @@ def plan_experiment(
 
 def fingerprint(*values: Any) -> bytes:
     """Equal for equal settings."""
-    return msgspec.json.encode(
-        values, enc_hook=lambda value: value.config if isinstance(value, Component) else repr(value)
-    )
+
+    def plain(value: object) -> object:
+        if not isinstance(value, Component):
+            return repr(value)
+        # An object from code that is no attrs class may hold settings that its options do not show.
+        return value.config if has(type(value.instance)) or value.entry else id(value.instance)
+
+    return msgspec.json.encode(values, enc_hook=plain)
 
 
 class _Planner:
@@ -152,12 +158,16 @@ class _Planner:
         with located("annotators"):
             engine = self._engine.variant(config.experiment.annotators, config.experiment.seed)
         model, evaluation = config.model, config.evaluation
-        recipe = plan_recipe(engine, model.encoders, model.classifier, model.filters, prefix="model")
+        recipe = plan_recipe(engine, model.encoders, model.classifier, model.filters, prior=model.prior, prefix="model")
+        if evaluation.pretrain and not getattr(recipe.classifier.instance, "continues", False):
+            raise DiscoFrameError(
+                f"evaluation.pretrain: {recipe.classifier} cannot go on from an earlier model. Mix the sets in train."
+            )
         try:
             check_saveable(recipe)
         except DiscoFrameError as error:
             self.notes.append(f"No model will be saved if this is chosen: {error}")
-        used = {config.train, *evaluation.test, evaluation.dev}
+        used = {config.train, *config.other_training, *evaluation.test, evaluation.dev}
         used |= {
             lender for name, spec in config.data.items() if name in used for lender in (spec.borrow or {}).values()
         }
@@ -169,7 +179,7 @@ class _Planner:
         for name, plan in cell.data.items():
             if name != config.train and (learner := next((step for step in plan.filters if step.learns), None)):
                 raise DiscoFrameError(
-                    f"data.{name}.filters: {learner.filter} learns, so only the training set can use it."
+                    f"data.{name}.filters: {learner.filter} learns, so only the first training set can use it."
                 )
             with self._may_be_missing(f"data.{name}"):
                 filters = [step.filter for step in plan.filters]

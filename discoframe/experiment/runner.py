@@ -10,16 +10,15 @@ from discoframe.data.funnel import Stage
 from discoframe.experiment.comparison import compare_cells
 from discoframe.experiment.datasets import DataSets
 from discoframe.experiment.fitting import outcomes_of
-from discoframe.experiment.folds import Folding, with_late_filters
+from discoframe.experiment.folds import Folding
 from discoframe.experiment.inspection import audit, learning_curve
 from discoframe.experiment.outcome import Outcome
-from discoframe.experiment.parts import Parts, all_training_pairs, divide
+from discoframe.experiment.parts import divide, final_parts
 from discoframe.experiment.planning import Cell, Plan
 from discoframe.experiment.results import Results, Row, plain
 from discoframe.experiment.samples import sample_pairs
 from discoframe.experiment.signature import sign
 from discoframe.pipeline.model import Model
-from discoframe.pipeline.training import fit
 from discoframe.plugin.events import RunFinished, RunStarted
 
 
@@ -31,11 +30,13 @@ def run_plan(plan: Plan) -> Results:
         data = DataSets(plan.cells)
         divided = divide(plan.cells, data)
         foldings = [Folding(cell, parts, data) for cell, parts in zip(plan.cells, divided, strict=True)]
-        outcomes = outcomes_of(engine, foldings, "fit and test", announce=True)
+        first = plan.cells[0].config.evaluation
+        only_model = sum(map(len, foldings)) == 1 and not first.pairwise and first.dev not in first.train
+        outcomes = outcomes_of(engine, foldings, "fit and test", announce=True, keep_models=only_model)
         cell = _choose(plan.cells, outcomes)
         parts, evaluation, seed = divided[cell.number], cell.config.evaluation, cell.engine.seed
-        model = _final_model(cell, parts, data)
-        comparisons = compare_cells(outcomes, evaluation.metric, plan.cells[0].config.evaluation.folds, seed)
+        model = outcomes[0].model or _final_model(cell, data)
+        comparisons = compare_cells(outcomes, evaluation.metric, first.folds, seed)
         rows = [_row(plan, outcome, cell.number, comparisons, signature) for outcome in outcomes]
         stored = {
             "rows": [row for row, outcome in zip(rows, outcomes, strict=True) if outcome.target.part == "test"],
@@ -78,13 +79,10 @@ def _choose(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> Cell:
     return max(cells, key=merit) if len(cells) > 1 else cells[0]
 
 
-def _final_model(cell: Cell, parts: Parts, data: DataSets) -> Model:
-    recipe, seed = cell.recipe, cell.engine.seed
+def _final_model(cell: Cell, data: DataSets) -> Model:
     cell.engine.workers.progress("final model", 0, 1, "models")
-    pairs = with_late_filters(parts.late_filters, all_training_pairs(cell, data, parts), seed)
-    dev = recipe.prepare(parts.dev) if parts.dev and cell.config.evaluation.dev != cell.config.train else None
     with located("model"):
-        model = fit(recipe, recipe.prepare(pairs), seed=seed, dev=dev)
+        model = Folding(cell, final_parts(cell, data), data).whole().fit()
     cell.engine.workers.progress("final model", 1, 1, "models")
     return model
 
@@ -105,7 +103,7 @@ def _row(plan: Plan, outcome: Outcome, chosen: int, comparisons: Sequence[Row], 
 
 def _funnel(folding: Folding) -> list[Stage]:
     late = [evolve(stage, data=folding.cell.config.train) for stage in folding.stages]
-    tested = [stage for pairs in folding.targets.values() for stage in pairs.funnel]
+    tested = [stage for pairs in (*folding.parts.others.values(), *folding.targets.values()) for stage in pairs.funnel]
     stages = [*folding.parts.train.pairs.funnel, *late, *tested]
     distinct = [stage for i, stage in enumerate(stages) if stage not in stages[:i]]
     return sorted(distinct, key=lambda stage: list(folding.cell.data).index(stage.data))

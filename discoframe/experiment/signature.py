@@ -63,6 +63,7 @@ def _settings(cell: Cell) -> list[Any]:
             own.spec.per_label,
             own.spec.borrow,
             own.spec.part,
+            own.spec.weight,
             len(own.filters),
         ]
         for name, own in cell.data.items()
@@ -74,7 +75,7 @@ def _settings(cell: Cell) -> list[Any]:
             if field.metadata.get("names") and (paths := getattr(component.instance, field.name)):
                 options[name] = _contents(map(Path, [paths] if isinstance(paths, str) else paths))
         components.append([component.kind, component.name, options])
-    return [data, components, asdict(cell.config.evaluation)]
+    return [data, components, cell.recipe.prior, asdict(cell.config.evaluation)]
 
 
 def _home(cls: type) -> Path | None:

@@ -1,7 +1,6 @@
 """Setting dotted keys in a config, and expanding its sweep into cells."""
 
 from collections.abc import Iterator, Mapping
-from copy import deepcopy
 from itertools import product
 from math import prod
 from typing import Any
@@ -35,7 +34,7 @@ def axes(tables: Mapping[str, Any]) -> dict[str, list[Any]]:
 
 def overridden(tables: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
     """The config with some keys set. A key that is set is no longer swept; `sweep.KEY` sets its list."""
-    sweep, changed = axes(tables), deepcopy(dict(tables))
+    sweep, changed = axes(tables), _copied(dict(tables))
     for key, value in settings.items():
         if key.startswith("sweep."):
             sweep[key.removeprefix("sweep.").strip("\"'")] = value
@@ -54,10 +53,10 @@ def cells(tables: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str,
         raise DiscoFrameError(f"sweep: it has {size:,} cells, and the limit is {MOST_CELLS:,}.")
     for values in product(*sweep.values()):
         settings = dict(zip(sweep, values, strict=True))
-        cell = deepcopy({key: value for key, value in tables.items() if key != "sweep"})
+        cell = _copied({key: value for key, value in tables.items() if key != "sweep"})
         with located("sweep"):
             for key in sorted(settings, key=lambda key: key.count(".")):
-                set_key(cell, key, deepcopy(settings[key]))
+                set_key(cell, key, _copied(settings[key]))
         yield settings, cell
 
 
@@ -108,3 +107,10 @@ def _as_table(choice: Any) -> dict[str, Any]:
     if not isinstance(choice, dict):
         raise DiscoFrameError("only a component given by name or table has keys to set.")
     return choice
+
+
+def _copied(value: Any) -> Any:
+    """New tables and lists around the same components."""
+    if isinstance(value, Mapping):
+        return {key: _copied(item) for key, item in value.items()}
+    return list(map(_copied, value)) if isinstance(value, list) else value

@@ -9,7 +9,7 @@ from discoframe.pipeline.filtering import FilterStep, apply_filters, plan_filter
 from discoframe.pipeline.inputs import PathLike
 from discoframe.pipeline.layers import refuse_document_layers
 from discoframe.pipeline.model import Model
-from discoframe.pipeline.recipe import Recipe, plan_recipe
+from discoframe.pipeline.recipe import Prior, Recipe, plan_recipe
 from discoframe.pipeline.training import fit, fit_filter, labelled, require_labels, why_empty
 from discoframe.plugin.component import Choice
 from discoframe.plugin.registry import Registry
@@ -21,6 +21,7 @@ def train(
     encoders: Choices | None = None,
     classifier: Choice | None = None,
     filters: Choices = (),
+    prior: Prior | None = None,
     annotators: Choices = (),
     seed: int = 0,
     jobs: int | None = None,
@@ -29,10 +30,11 @@ def train(
     """Fit a model on labelled pairs.
 
     Filters that only narrow spans become part of the model, and are replayed whenever it predicts.
-    Any others run first, and shape the training set alone.
+    Any others run first, and shape the training set alone. `prior` gives the labels' shares where the model
+    will be used, or is "uniform".
     """
     with Engine(registry, annotators=annotators, jobs=jobs, seed=seed) as engine:
-        steps, recipe = plan_training(engine, encoders, classifier, filters)
+        steps, recipe = plan_training(engine, encoders, classifier, filters, prior)
         training = labelled(as_pairs(engine, pairs))
         require_labels(training)
         for step in steps:
@@ -44,12 +46,12 @@ def train(
 
 
 def plan_training(
-    engine: Engine, encoders: Choices | None, classifier: Choice | None, filters: Choices
+    engine: Engine, encoders: Choices | None, classifier: Choice | None, filters: Choices, prior: Prior | None = None
 ) -> tuple[list[FilterStep], Recipe]:
     """The training set's filters, and the model's recipe."""
     steps = plan_filters(engine, [each.checked() for each in engine.build_all("filter", filters)])
     refuse_document_layers(step.filter for step in steps)
-    recipe = plan_recipe(engine, encoders, classifier, [step.filter for step in steps if step.replayable])
+    recipe = plan_recipe(engine, encoders, classifier, [step.filter for step in steps if step.replayable], prior=prior)
     for component in recipe.components:
         component.checked()
     return [step for step in steps if not step.replayable], recipe

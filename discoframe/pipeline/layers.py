@@ -32,6 +32,9 @@ class LayerPlan:
 
     @property
     def tokenise(self) -> Callable[[Sequence[str]], Symbols] | None:
+        if self.layers - DOCUMENT_LAYERS != {"token"}:
+            # Tokens must then come from whole sentences, to stay in step with the other layers.
+            return None
         tokeniser = next((step.annotator for step in self.steps if "token" in step.layers), None)
         return getattr(tokeniser.instance, "tokenise", None) if tokeniser else None
 

@@ -44,6 +44,8 @@ class Model:
     """What the classifier's `fit` returned."""
     funnel: tuple[Stage, ...] = ()
     """How its training pairs came to be."""
+    reweighting: tuple[float, ...] = ()
+    """A factor on each label's probability, where the labels' prior has been changed."""
 
     def __repr__(self) -> str:
         encoders = " + ".join(encoder.name for encoder in self.recipe.encoders)
@@ -72,7 +74,11 @@ class Model:
                 parts.append(np.asarray(self.classifier.predict(views), np.float64))
             if parts[-1].shape != (len(batch), len(self.labels)) or not np.isfinite(parts[-1]).all():
                 raise self.recipe.classifier.failure("must give a finite probability for each pair and label.")
-        return np.concatenate(parts)
+        probabilities = np.concatenate(parts)
+        if self.reweighting:
+            probabilities *= self.reweighting
+            probabilities /= probabilities.sum(axis=1, keepdims=True)
+        return probabilities
 
     def explain(self, pair: PairLike, top: int = 10) -> Explanation:
         """The prediction, with the word pairs or rules that most set it apart from the next label."""
@@ -118,6 +124,7 @@ class Model:
             encoders=[part(each.encoder, each.fitted, each.vocabulary) for each in self.encodings],
             classifier=part(recipe.classifier, self.classifier),
             funnel=self.funnel,
+            reweighting=self.reweighting,
         )
         storage.write(saved, Path(path))
 
@@ -138,13 +145,14 @@ class Model:
                 Encoding(encoder, part.restore(encoder), part.vocabulary)
                 for encoder, part in zip(encoders, saved.encoders, strict=True)
             ]
-            return cls(saved.labels, recipe, tuple(encodings), saved.classifier.restore(classifier), saved.funnel)
+            fitted = saved.classifier.restore(classifier)
+            return cls(saved.labels, recipe, tuple(encodings), fitted, saved.funnel, saved.reweighting)
 
 
 def check_saveable(recipe: Recipe) -> None:
     """Refuse before training what `Model.save` would refuse after it."""
     annotators = [annotator for plan in recipe.plans for annotator in plan.annotators]
     for component in (*annotators, *recipe.components):
-        storage.Part.of(component)
         if reason := getattr(component.instance, "unsaveable", None):
             raise DiscoFrameError(f"{component} cannot be saved: {reason}")
+        storage.Part.of(component)

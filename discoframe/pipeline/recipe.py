@@ -1,7 +1,7 @@
 """A recipe: the components of a model, checked against each other before any data is read."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, Literal, Self, TypeAlias
 
 from attrs import evolve, frozen
 
@@ -11,9 +11,14 @@ from discoframe.data.pairset import PairSet
 from discoframe.pipeline.encoding import view_of
 from discoframe.pipeline.engine import Engine
 from discoframe.pipeline.filtering import FilterStep, plan_filters
+from discoframe.pipeline.labels import normal
 from discoframe.pipeline.layers import LayerPlan, plan_layers, refuse_document_layers, required
 from discoframe.pipeline.workers import Workers
 from discoframe.plugin.component import Choice, Component
+from discoframe.plugin.options import convert
+
+Prior: TypeAlias = Literal["uniform"] | dict[str, float]
+"""The labels' shares where the model will be used, if they differ from those in training."""
 
 
 @frozen(eq=False)
@@ -23,6 +28,7 @@ class Recipe:
     classifier: Component[Any]
     plan: LayerPlan
     """The layers that the encoders need."""
+    prior: Prior | None = None
 
     @property
     def plans(self) -> list[LayerPlan]:
@@ -54,6 +60,7 @@ def plan_recipe(
     classifier: Choice | None = None,
     filters: Choice | Iterable[Choice] = (),
     *,
+    prior: Prior | None = None,
     prefix: str = "",
 ) -> Recipe:
     """Whatever is left open comes from the registry's defaults. `prefix` names the config table in messages."""
@@ -77,7 +84,12 @@ def plan_recipe(
                     f"{step.filter} drops pairs or reads their labels or cues, so it cannot be part of a model. "
                     "Put it among the data set's filters."
                 )
-    return Recipe(steps, built, learner, plan)
+    with located(f"{prefix}.prior".lstrip(".")):
+        if isinstance(prior := convert(prior, Prior | None), dict):
+            prior = {normal(label): share for label, share in prior.items()}
+            if not all(share > 0 for share in prior.values()):
+                raise DiscoFrameError("each share must be above 0.")
+    return Recipe(steps, built, learner, plan, prior)
 
 
 def _check_view(encoder: Component[Any], classifier: Component[Any]) -> None:

@@ -1,7 +1,7 @@
-"""A model's folder: `model.json` and `arrays.npz`. Nothing in it is code."""
+"""A model's folder: `model.json` and `arrays.safetensors`. Nothing in it is code."""
 
 import os
-import zipfile
+import shutil
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -11,6 +11,8 @@ import msgspec
 import numpy as np
 from msgspec import Struct, structs
 from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
 from xxhash import xxh3_64
 
 from discoframe.data.atomic import check_folder, replacing_folder
@@ -18,11 +20,11 @@ from discoframe.data.errors import DiscoFrameError
 from discoframe.data.funnel import Stage
 from discoframe.plugin.component import Component
 from discoframe.plugin.options import values_of
-from discoframe.plugin.registry import Registry
+from discoframe.plugin.registry import BUILT_IN, Registry
 
 FORMAT = 1
 DESCRIPTION = "model.json"
-ARRAYS = "arrays.npz"
+ARRAYS = "arrays.safetensors"
 
 
 class Part(Struct, omit_defaults=True):
@@ -55,13 +57,14 @@ class Part(Struct, omit_defaults=True):
         offered = [entry for entry in registry.entries(kind) if entry.name == self.name]
         same = [entry for entry in offered if entry.provider == self.provider]
         local = self.provider == "code" or self.provider.endswith((".py", ".toml"))
+        offered = [entry for entry in offered if entry.provider != BUILT_IN]
         if not same and not (local and len(offered) == 1):
             if self.provider in registry.broken:
                 remedy = f"That plugin is broken: {registry.broken[self.provider]}"
             elif local:
                 remedy = "Give that plugin again, with --plugin or in a Registry."
             else:
-                remedy = f"Install the distribution {self.provider}."
+                remedy = f"Install the distribution {self.provider}, or give that plugin in a Registry."
             raise DiscoFrameError(f'the model needs the {kind} "{self.name}" from {self.provider}. {remedy}')
         component = registry.build(kind, {**self.options, "use": (same or offered)[0].qualified}, base=None)
         if kind != "annotator" and component.entry and (missing := component.entry.missing()):
@@ -82,6 +85,7 @@ class Saved(Struct):
     encoders: list[Part]
     classifier: Part
     funnel: tuple[Any, ...]
+    reweighting: tuple[float, ...] = ()
 
     def learners(self) -> dict[str, Part]:
         return {**{f"encoder{i}": part for i, part in enumerate(self.encoders)}, "classifier": self.classifier}
@@ -96,12 +100,14 @@ def write(saved: Saved, path: Path) -> None:
     arrays: dict[str, Any] = {}
     for prefix, part in saved.learners().items():
         for key in [key for key, value in (part.state or {}).items() if isinstance(value, np.ndarray)]:
-            arrays[f"{prefix}.{key}"] = (part.state or {}).pop(key)
+            arrays[f"{prefix}.{key}"] = np.asarray((part.state or {}).pop(key), order="C")
     body = msgspec.json.decode(msgspec.json.encode(saved, enc_hook=_plain))
     header = {"format": FORMAT, "discoframe": version("discoframe"), "checksum": _checksum(body, arrays)}
     with replacing_folder(path) as folder:
-        np.savez(folder / ARRAYS, **arrays)
+        save_file(arrays, folder / ARRAYS)
         (folder / DESCRIPTION).write_bytes(msgspec.json.format(msgspec.json.encode(header | {"model": body}), indent=1))
+        # safetensors makes its file private, whatever the user's umask.
+        shutil.copymode(folder / DESCRIPTION, folder / ARRAYS)
 
 
 def read(path: Path) -> Saved:
@@ -121,8 +127,7 @@ def read(path: Path) -> Saved:
         saved = msgspec.convert(description["model"], Saved)
         expected = description["checksum"]
         file = path / ARRAYS
-        with file.open("rb") as stream, np.load(stream, allow_pickle=False) as archive:
-            arrays = dict(archive)
+        arrays = load_file(file)
     except (
         OSError,
         ValueError,
@@ -130,7 +135,7 @@ def read(path: Path) -> Saved:
         EOFError,
         TypeError,
         RuntimeError,
-        zipfile.BadZipFile,
+        SafetensorError,
         msgspec.MsgspecError,
     ) as error:
         raise _damaged(path, f"{file.name} cannot be read ({error})") from error
@@ -163,7 +168,7 @@ def _plain(value: object) -> object:
 
 def _storable(value: object, *, array: bool) -> bool:
     if isinstance(value, np.ndarray):
-        return array and not value.dtype.hasobject
+        return array and value.dtype.kind in "biuf"
     try:
         msgspec.json.encode(value, enc_hook=_plain)
     except TypeError:

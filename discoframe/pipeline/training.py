@@ -28,20 +28,41 @@ def labelled(pairs: PairSet) -> PairSet:
     return pairs.take(has_label).after(Stage.dropping("labelled", len(pairs), {"no label": (~has_label).sum()}))
 
 
-def fit(recipe: Recipe, prepared: PairSet, *, seed: int = 0, dev: PairSet | None = None) -> Model:
-    """A model of labelled pairs that have been through `recipe.prepare`."""
+def fit(
+    recipe: Recipe, prepared: PairSet, *, seed: int = 0, dev: PairSet | None = None, earlier: PairSet | None = None
+) -> Model:
+    """A model of labelled pairs that have been through `recipe.prepare`.
+
+    The classifier is first fitted on any `earlier` pairs, which have labels of their own, and goes on from there.
+    """
     require_labels(prepared)
-    data = training_data(prepared, seed, dev)
-    encodings, views = zip(*(Encoding.fit(encoder, data) for encoder in recipe.encoders), strict=True)
-    encoded = Training(
-        batches=[batch.of(inputs) for batch, inputs in zip(data.batches, zip(*views, strict=True), strict=True)],
-        dev=[batch.of(tuple([each.encode(batch.inputs) for each in encodings])) for batch in data.dev],
-        labels=data.labels,
-        seed=seed,
-    )
-    with recipe.classifier.blamed():
-        fitted = recipe.classifier.instance.fit(encoded)
-    return Model(data.labels, recipe.on(Workers()), encodings, fitted, prepared.funnel)
+    stages = [training_data(earlier, seed)] if earlier else []
+    stages.append(training_data(prepared, seed, dev))
+    everything = training_data(earlier + prepared, seed, dev) if earlier else stages[-1]
+    encodings, views = zip(*(Encoding.fit(encoder, everything) for encoder in recipe.encoders), strict=True)
+    inputs, fitted = zip(*views, strict=True), None
+    for data in stages:
+        encoded = Training(
+            batches=[batch.of(next(inputs)) for batch in data.batches],
+            dev=[batch.of(tuple([each.encode(batch.inputs) for each in encodings])) for batch in data.dev],
+            labels=data.labels,
+            seed=seed,
+            start=fitted,
+        )
+        with recipe.classifier.blamed():
+            fitted = recipe.classifier.instance.fit(encoded)
+    return Model(data.labels, recipe.on(Workers()), encodings, fitted, prepared.funnel, _reweighting(recipe, data))
+
+
+def _reweighting(recipe: Recipe, data: Training[PairBatch]) -> tuple[float, ...]:
+    """By Bayes's rule, another prior multiplies each label's probability by its new share over its old."""
+    if recipe.prior is None:
+        return ()
+    shares = dict.fromkeys(data.labels, 1.0) if isinstance(recipe.prior, str) else recipe.prior
+    if absent := set(data.labels) - shares.keys():
+        raise DiscoFrameError(f'prior: it gives no share for the label "{min(absent)}".')
+    factors = np.array([shares[label] for label in data.labels]) / data.label_weights()
+    return tuple((factors / factors.max()).tolist())
 
 
 def fit_filter(step: FilterStep, pairs: PairSet, seed: int) -> FilterStep:
@@ -86,7 +107,7 @@ def _examples(pairs: PairSet, labels: Sequence[str]) -> list[Examples[PairBatch]
         Examples(
             inputs=batch,
             labels=np.fromiter(map(index.__getitem__, batch.column("label")), np.int64, len(batch)),
-            weights=np.ones(len(batch)),
+            weights=np.full(len(batch), batch.weight),
             groups=keys,
             cues=[
                 cue or supplied for cue, supplied in zip(batch.column("cue"), batch.column("connective"), strict=True)

@@ -123,7 +123,8 @@ class Classifier(Protocol):
     """Learns labels from views. It names the view classes that it `accepts` (all, if it does not).
 
     Every `Symbols` view that it sees from one encoder has the same vocabulary: `UNKNOWN`, then the
-    training symbols from the most frequent down.
+    training symbols from the most frequent down. One that goes on from `Training.start`, whose labels
+    may differ, sets `continues = True`.
     """
 
     def fit(self, data: Training[Sequence[View]]) -> FittedClassifier: ...

@@ -5,7 +5,6 @@ from typing import ClassVar
 from attrs import frozen
 
 import discoframe as df
-from discoframe_plugins.encoders.lemmas import tokens_beside
 from discoframe_plugins.encoders.lexical import LexicalEncoder, WordFilter, english_stop_words, folded, is_punctuation
 from discoframe_plugins.wordnet.taxonomy import word_class
 
@@ -32,4 +31,4 @@ class ContentLemmaEncoder(LexicalEncoder):
             return None if folded(lemma or token) in function_words else words(lemma or token)
 
         roles = pairs.symbols("pos").map(lambda tag: _PLACEHOLDERS.get(tag, "content" if word_class(tag) else ""))
-        return df.Symbols.combine(content, tokens_beside(pairs, "lemma"), pairs.symbols("lemma"), roles)
+        return df.Symbols.combine(content, pairs.symbols("token"), pairs.symbols("lemma"), roles)

@@ -1,6 +1,5 @@
 """Lemmas."""
 
-from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
@@ -27,23 +26,13 @@ class LemmaEncoder(LexicalEncoder):
 def overlaid(pairs: df.PairBatch, words: WordFilter, *layers: str) -> df.Symbols:
     """Each token's value in the last of the layers that has one, unless `words` leaves out the token or that value."""
     marked = _Marked(words)
-    tokens = tokens_beside(pairs, layers[0], marked)
+    tokens = pairs.symbols("token", marked)
     ids, vocabulary, wanted = tokens.ids, list(tokens.vocabulary), ~_is(tokens, _LEFT_OUT)
     for name in layers:
         layer = pairs.symbols(name, marked)
         ids = np.where(wanted & ~_is(layer, ""), layer.ids + len(vocabulary), ids)
         vocabulary += layer.vocabulary
     return df.Symbols(ids, tokens.offsets, vocabulary).compacted().map(lambda s: None if s == _LEFT_OUT else s)
-
-
-def tokens_beside(pairs: df.PairBatch, layer: str, rewrite: Callable[[str], str] = str) -> df.Symbols:
-    """The tokens that a layer's symbols belong to."""
-    tokens = pairs.symbols("token", rewrite)
-    if np.array_equal(tokens.offsets, pairs.symbols(layer, rewrite).offsets):
-        return tokens
-    # A span that cuts through a word may split otherwise alone than in its sentence.
-    spans = ([token.text for token in span.tokens] for pair in pairs for span in (pair.left, pair.right))
-    return df.Symbols.from_spans(spans).map(rewrite)
 
 
 @frozen

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import ClassVar, Literal, TypeAlias
+from unicodedata import normalize
 
 from attrs import evolve, frozen
 
@@ -21,7 +22,7 @@ _SPELLINGS = {"``": '"', "''": '"', "--": "—", "…": "..."}
 
 def folded(word: str) -> str:
     """The word in lower case and with plain quotes, so that corpora share a vocabulary."""
-    word = word.lower()
+    word = word.lower() if word.isascii() else normalize("NFC", word.lower())
     return word if word.isalpha() else _SPELLINGS.get(word) or word.translate(_TYPOGRAPHY)
 
 

@@ -9,7 +9,7 @@ from attrs import frozen
 import discoframe as df
 from discoframe_plugins.miners.cues.finder import fold
 from discoframe_plugins.miners.cues.pack import Pack
-from discoframe_plugins.miners.cues.uses import Use, find_use
+from discoframe_plugins.miners.cues.uses import MOST_CUES, Use, find_use
 from discoframe_plugins.miners.edges import is_complete, trimmed
 
 _TRIES = 24
@@ -43,8 +43,12 @@ class SentenceSampler:
         if start == end or not is_complete(text):
             return None
         folded = fold(text)
-        for hit in pack.finder.find(text, folded):
-            if hit[0] == start or isinstance(find_use(pack.patterns[hit[2]], text, folded, (0, len(text)), hit), Use):
+        for number, hit in enumerate(pack.finder.find(text, folded)):
+            if (
+                hit[0] == start
+                or number == MOST_CUES
+                or isinstance(find_use(pack.patterns[hit[2]], text, folded, (0, len(text)), hit), Use)
+            ):
                 return None
         return df.Span(text[start:end], ((offset + start, offset + end),), (document.sentence(index),))
 

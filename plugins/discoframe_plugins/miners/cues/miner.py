@@ -9,7 +9,7 @@ from attrs import frozen
 import discoframe as df
 from discoframe_plugins.miners.cues.finder import Hit, fold
 from discoframe_plugins.miners.cues.pack import Pack
-from discoframe_plugins.miners.cues.uses import Use, find_use
+from discoframe_plugins.miners.cues.uses import MOST_CUES, TOO_MANY, Use, find_use
 from discoframe_plugins.miners.edges import is_complete, trimmed
 
 Ranges = tuple[df.Range, ...]
@@ -39,14 +39,19 @@ class CueMiner:
         hits: dict[int, list[Hit]] = {}
         for hit in pack.finder.find(text, folded):
             index = bisect_right(starts, hit[0]) - 1
-            if index < 0 or hit[1] > bounds[index][1]:
-                continue
-            hits.setdefault(index, []).append(hit)
-            use = find_use(pack.patterns[hit[2]], text, folded, bounds[index], hit)
-            if isinstance(use, Use):
-                uses.setdefault(index, []).append(use)
-            elif hit[2] in pack.wanted:
-                yield use
+            if index >= 0 and hit[1] <= bounds[index][1]:
+                hits.setdefault(index, []).append(hit)
+        for index, own in hits.items():
+            for hit in own:
+                use = (
+                    TOO_MANY
+                    if len(own) > MOST_CUES
+                    else find_use(pack.patterns[hit[2]], text, folded, bounds[index], hit)
+                )
+                if isinstance(use, Use):
+                    uses.setdefault(index, []).append(use)
+                elif hit[2] in pack.wanted:
+                    yield use
         for index, found in uses.items():
             for use in found:
                 if use.hit[2] in pack.wanted and not (self.within_sentence and use.left is None):

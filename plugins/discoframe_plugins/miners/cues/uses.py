@@ -18,9 +18,11 @@ NO_CLAUSES = df.Drop("the cue joins no clauses")
 NO_MAIN_CLAUSE = df.Drop("the main clause cannot be told")
 
 _LOOK_BACK = 80
-_LONGEST = 3000
-"""The limit keeps the work linear in a text with no sentence ends."""
+_LONGEST = df.limits.SENTENCE_CHARACTERS
 TOO_LONG = df.Drop(f"the sentence has over {_LONGEST:,} characters")
+MOST_CUES = 20
+"""Each cue costs a pass over its sentence, so this limit keeps the work linear."""
+TOO_MANY = df.Drop(f"the sentence has over {MOST_CUES} cues")
 _SET_OFF = tuple(",;:—–-(")
 
 

@@ -1,0 +1,133 @@
+import json
+
+import pytest
+
+import discoframe as df
+
+
+def lefts(pairs):
+    return {pair["left"] for pair in pairs} if isinstance(pairs, list) else set(pairs.column("left"))
+
+
+def scored(results, part="test", cell=0):
+    return [each.pairs for each in results.outcomes if (each.cell, each.target.part) == (cell, part)]
+
+
+def test_documents_stay_whole_and_the_final_model_gains_dev_but_never_test(run, make_pairs):
+    records = make_pairs(1000)
+    results, fitted = run({"a": records}, sweep={"model.classifier.smoothing": [0.1, 1]})
+    [test], [dev] = scored(results), scored(results, "dev")
+    sides = [{r["doc"] for r in records if r["left"] in own} for own in (fitted[0], lefts(dev), lefts(test))]
+    assert sum(map(len, sides)) == len(set().union(*sides)) == 200
+    assert 10 < len(sides[1]) < 35 and 10 < len(sides[2]) < 35
+    assert fitted[0] == fitted[1]
+    assert fitted[2] == lefts(records) - lefts(test)
+
+
+def test_a_documents_side_depends_on_nothing_but_its_id_and_the_seed(run, make_pairs):
+    small, large = (set(scored(run({"a": make_pairs(n, seed=n)})[0])[0].column("doc")) for n in (500, 1000))
+    assert small == {doc for doc in large if int(doc[1:]) < 100}
+
+
+def test_pairs_with_no_document_are_grouped_by_shared_spans(run, make_pairs):
+    spans = [record["left"] for record in make_pairs(1200)]
+    chains = [{"left": spans[n], "right": spans[n + 1], "label": "xy"[n % 2]} for n in range(1199) if n % 6 != 5]
+    results, fitted = run({"a": chains})
+    assert {spans.index(left) // 6 for left in fitted[0]}.isdisjoint(
+        spans.index(x) // 6 for x in lefts(scored(results)[0])
+    )
+
+
+def test_training_loses_what_equals_a_test_pair_or_shares_its_document_and_no_test_row_is_lost(run, make_pairs):
+    train, test = make_pairs(300), make_pairs(50, seed=1, prefix="t")
+    test += [train[0] | {"doc": "t99", "left": train[0]["left"].upper() + " ."}, test[0], test[1] | {"doc": "d9"}]
+    results, fitted = run({"a": train, "b": test}, {"train": "a", "test": "b"})
+    assert results.rows[0]["pairs"] == 53
+    assert fitted == [lefts(train[1:45] + train[50:])]
+    [stage] = [stage for stage in results.funnel if stage.name == "remove leaks"]
+    assert stage.dropped == {"equals a held-out pair": 1, "comes from a held-out document": 5}
+
+
+def test_sets_of_the_same_documents_are_refused_unless_one_names_its_part(run, make_pairs):
+    sets, evaluation = {"a": make_pairs(), "b": make_pairs(seed=1)}, {"train": "a", "test": "b"}
+    with pytest.raises(df.DiscoFrameError, match='part = "test"'):
+        run(sets, evaluation)
+    results, fitted = run(sets, evaluation, b={"part": "test"})
+    assert len(fitted[0]) + results.rows[0]["pairs"] == 400
+
+
+def test_mined_duplicates_are_removed_and_a_second_mined_set_gives_its_held_out_side(run, sample):
+    documents = [json.loads(line) for line in sample.read_text().splitlines()]
+    documents.append(documents[0] | {"id": "reprint"})
+    mining = {"miners": ["cues"]}
+    evaluation = {"train": "a", "test": ["a", "b"], "test_share": 0.3}
+    results, _ = run({"a": documents, "b": documents}, evaluation, a=mining, b=mining | {"filters": ["length:min=4"]})
+    assert next(stage for stage in results.funnel if stage.name == "remove duplicates").dropped.total() == 4
+    whole, filtered = scored(results)
+    assert set() < lefts(filtered) < lefts(whole)
+
+
+def test_pairwise_tasks_train_balanced_and_weigh_every_test_row(run, make_pairs):
+    gold = make_pairs(100, ("x", "x", "x", "y"), seed=1, prefix="t")
+    sets = {"a": make_pairs(900, ("x", "y", "y", "y", "z")), "b": gold}
+    results, fitted = run(sets, {"train": "a", "test": ["a", "b"], "pairwise": True}, b={"borrow": {"z": "a"}})
+    assert [(row["test"], row["task"]) for row in results.rows] == [
+        (s, t) for s in "ab" for t in ("x vs y", "x vs z", "y vs z")
+    ]
+    assert {row["majority"] for row in results.rows} == {0.5}
+    assert results.rows[3]["pairs"] == 100
+    labels = [record["label"] for record in sets["a"] if record["left"] in fitted[0]]
+    assert labels.count("x") == labels.count("y") == len(labels) / 2
+    borrowed = lefts(scored(results)[4]) - lefts(gold)
+    assert borrowed and borrowed <= lefts(scored(results)[1])
+
+
+def test_filters_are_compared_on_the_same_test_pairs_at_equal_training_size(run, make_pairs):
+    results, fitted = run({"a": make_pairs(1000)}, sweep={"data.a.filters": [[], ["length:min=5"]]})
+    assert lefts(scored(results, cell=0)[0]) == lefts(scored(results, cell=1)[0])
+    assert len(fitted[0]) == len(fitted[1]) < 500
+    assert min(len(left.split()) for left in fitted[0]) == 3
+    assert min(len(left.split()) for left in fitted[1]) == 5
+
+
+def test_a_sample_has_equal_sizes_and_filters_little_more_than_it_keeps(run, make_pairs):
+    results, fitted = run({"a": make_pairs(2000)}, {"folds": 2}, a={"per_label": 100, "filters": ["length:min=4"]})
+    assert scored(results)[0].label_counts() == {"cause": 100, "contrast": 100}
+    assert next(stage for stage in results.funnel if stage.name == "filter: length").kept < 215
+    assert len(fitted[-1]) == 200
+
+
+def test_a_sweep_over_sample_size_keeps_the_test_pairs(run, make_pairs):
+    results, fitted = run({"a": make_pairs(2000)}, sweep={"data.a.per_label": [100, 800]})
+    assert lefts(scored(results, cell=0)[0]) == lefts(scored(results, cell=1)[0])
+    assert fitted[0] < fitted[1]
+    assert len(fitted[1]) / len(fitted[0]) == pytest.approx(8, 0.02)
+
+
+def test_cross_validation_tests_each_pair_once_a_repeat_with_its_document_held_out(run, make_pairs):
+    records = make_pairs(200)
+    results, fitted = run({"a": records}, {"folds": 4, "repeats": 2})
+    held_out = [{r["doc"] for r in records if r["left"] not in own} for own in fitted[:8]]
+    assert [len(own) for own in fitted] == [150] * 8 + [200]
+    assert [len(docs) for docs in held_out] == [10] * 8
+    assert len(set().union(*held_out[:4])) == len(set().union(*held_out[4:])) == 40
+    assert held_out[0] not in held_out[4:]
+    assert sum(sum(row.values()) for row in results.rows[0]["confusion"].values()) == 400
+
+
+@pytest.mark.parametrize("evaluation", [{}, {"folds": 3}])
+def test_a_filter_that_learns_sees_and_drops_training_pairs_only(run, make_pairs, evaluation):
+    learnt = []
+
+    class DropFirst:
+        def fit(self, data):
+            learnt.append({pair.left.text for batch in data.batches for pair in batch.inputs})
+            return self
+
+        def apply(self, pairs):
+            return [df.Drop("first") if pair.left.text == min(learnt[-1]) else pair for pair in pairs]
+
+    results, fitted = run({"a": make_pairs()}, evaluation, a={"filters": [DropFirst()]})
+    assert fitted[0] == learnt[0] - {min(learnt[0])}
+    assert results.rows[0]["pairs"] == (400 if evaluation else 400 - len(learnt[0]))
+    assert len(learnt[0]) < 400
