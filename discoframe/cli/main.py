@@ -1,5 +1,7 @@
 """The `discoframe` program."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -64,6 +66,8 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """A user's mistake exits with 2 and one message. Set `DISCOFRAME_TRACEBACK=1` for the traceback."""
+    # The collector's last pass over all that was imported would take a tenth of a second, and free nothing of use.
+    atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="discoframe")
     except (DiscoFrameError, OSError) as error:
