@@ -73,7 +73,7 @@ class Component(Generic[T]):
             yield
         except (DiscoFrameError, MemoryError):
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise self.failure(f"failed{where}: {describe(error)}") from error
 
     def failure(self, what: str) -> PluginError:

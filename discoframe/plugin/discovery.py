@@ -1,10 +1,14 @@
 """The ways in: entry points and local files."""
 
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
+
+import attrs
 
 from discoframe.plugin.manifest import load_manifest
 from discoframe.plugin.spec import package_file
@@ -23,10 +27,19 @@ def load_file(path: Path) -> object:
     """Run a Python file, or read a manifest."""
     if path.suffix == ".toml":
         return load_manifest(path)
-    # Left out of sys.modules, so that its classes travel to workers by value and two files may share a name.
     module = ModuleType(f"discoframe_local_{path.stem}")
     module.__file__ = str(path.resolve())
-    exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    # Annotations written as strings are resolved through sys.modules. The module is then taken out again, so that
+    # its classes travel to workers by value and two files may share a name.
+    sys.modules[module.__name__] = module
+    try:
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        for value in vars(module).values():
+            if isinstance(value, type) and value.__module__ == module.__name__ and attrs.has(value):
+                with suppress(NameError):
+                    attrs.resolve_types(value)
+    finally:
+        sys.modules.pop(module.__name__, None)
     return module
 
 

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import pluggy
 
+from discoframe.data.errors import DiscoFrameError, suggest
 from discoframe.plugin.events import FoldFinished, Progress, RunFinished, RunStarted, StageFinished
 from discoframe.plugin.spec import Spec
 
@@ -19,6 +20,13 @@ Offer: TypeAlias = Mapping[str, type | Spec] | None
 COMPONENT_KINDS = ("reader", "annotator", "miner", "filter", "encoder", "classifier", "executor", "resource")
 FILE_KINDS = ("label_map", "pattern_pack")
 KINDS = COMPONENT_KINDS + FILE_KINDS
+
+
+def known_kind(name: str) -> str:
+    """One of `KINDS`, which a user may write with a hyphen."""
+    if (kind := name.replace("-", "_")) not in KINDS:
+        raise DiscoFrameError(f'there is no kind "{name}". {suggest(kind, KINDS)}')
+    return kind
 
 
 @hookspec

@@ -1,7 +1,9 @@
 """The Registry: every plugin that is present, and the components that they offer."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,7 @@ from discoframe.data.errors import DiscoFrameError, PluginError, suggest
 from discoframe.plugin import hooks
 from discoframe.plugin.component import Choice, Component
 from discoframe.plugin.discovery import installed_plugins, load_file
-from discoframe.plugin.manifest import Defaults, builtin_manifest, load_manifest
+from discoframe.plugin.manifest import Defaults, builtin_manifest, check_api, load_manifest
 from discoframe.plugin.options import fields_of, parse_choice, structure, values_of
 from discoframe.plugin.spec import Entry, Spec, describe
 
@@ -28,8 +30,7 @@ class Registry:
     """
 
     def __init__(self, plugins: Iterable[object] = (), *, installed: bool = True) -> None:
-        self._manager = pluggy.PluginManager("discoframe")
-        self._manager.add_hookspecs(hooks)
+        self._manager = _manager()
         self._entries: list[Entry] = []
         self.broken: dict[str, str] = {}
         """What is wrong with each broken plugin, by its name."""
@@ -47,26 +48,35 @@ class Registry:
             path = Path(plugin)
             if not path.is_file():
                 raise DiscoFrameError(f"there is no plugin file {path}.")
+            # A file that is added again, perhaps mended, takes the place of its earlier self.
+            self.broken.pop(name or path.name, None)
+            for earlier in self._manager.get_plugins():
+                if getattr(earlier, "__file__", None) == str(path.resolve()):
+                    self._manager.unregister(earlier)
             self._admit(name or path.name, partial(load_file, path))
         else:
             self._admit(name or str(getattr(plugin, "__name__", type(plugin).__name__)), lambda: plugin)
 
     def register(self, kind: str, name: str, target: type | Path | Spec) -> None:
         """Offer one component under the provider `code`, without writing a hook."""
-        if kind not in hooks.KINDS:
-            raise DiscoFrameError(f'there is no kind "{kind}". {suggest(kind, hooks.KINDS)}')
-        plugin = type("Plugin", (), {f"discoframe_{kind}s": staticmethod(hooks.hookimpl(lambda: {name: target}))})
-        self.add(plugin, "code")
+        self._offer([_entry(hooks.known_kind(kind), name, "code", target)])
 
     def copy(self) -> "Registry":
         """A registry with the same plugins, which further ones can be added to."""
-        other = object.__new__(Registry)
-        vars(other).update(vars(self), _entries=list(self._entries), broken=dict(self.broken))
-        other._manager = pluggy.PluginManager("discoframe")
-        other._manager.add_hookspecs(hooks)
-        for name, plugin in self._manager.list_name_plugin():
-            other._manager.register(plugin, name)
-        return other
+        return copy(self)
+
+    def __deepcopy__(self, memo: object) -> "Registry":
+        return self.copy()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        observers = [(name, plugin) for name, plugin in self._manager.list_name_plugin() if self._observes(plugin)]
+        return list(self._entries), dict(self.broken), self.defaults, observers
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._entries, self.broken, self.defaults, observers = state
+        self._manager = _manager()
+        for name, plugin in observers:
+            self._manager.register(plugin, name)
 
     def entries(self, kind: str | None = None) -> list[Entry]:
         return [entry for entry in self._entries if kind in (None, entry.kind)]
@@ -146,11 +156,7 @@ class Registry:
     def _register(self, provider: str, plugin: object) -> None:
         if self._manager.is_registered(plugin):
             return
-        version = getattr(plugin, "DISCOFRAME_API", hooks.API_VERSION)
-        if version != hooks.API_VERSION:
-            raise PluginError(
-                f"it is written for plugin API {version}, and this DiscoFrame has API {hooks.API_VERSION}."
-            )
+        check_api(getattr(plugin, "DISCOFRAME_API", hooks.API_VERSION))
         trial = _validated(plugin)
         entries = [
             _entry(kind, name, provider, target)
@@ -159,6 +165,12 @@ class Registry:
             for name, target in _as_mapping(kind, offer).items()
         ]
         self._manager.register(plugin, f"{provider}#{id(plugin)}")
+        self._offer(entries)
+
+    def _observes(self, plugin: object) -> bool:
+        return any(caller.spec and caller.spec.argnames for caller in self._manager.get_hookcallers(plugin) or ())
+
+    def _offer(self, entries: list[Entry]) -> None:
         offered_again = {(entry.kind, entry.qualified) for entry in entries}
         self._entries = [entry for entry in self._entries if (entry.kind, entry.qualified) not in offered_again]
         self._entries += entries
@@ -178,10 +190,15 @@ class Registry:
         return attrs.evolve(instance, **paths) if paths else instance
 
 
+def _manager() -> pluggy.PluginManager:
+    manager = pluggy.PluginManager("discoframe")
+    manager.add_hookspecs(hooks)
+    return manager
+
+
 def _validated(plugin: object) -> pluggy.PluginManager:
     """A manager of this plugin alone, so that its faults touch no other."""
-    trial = pluggy.PluginManager("discoframe")
-    trial.add_hookspecs(hooks)
+    trial = _manager()
     known = [name for name in vars(hooks) if name.startswith("discoframe_")]
     trial.register(plugin)
     implemented = [caller.name for caller in trial.get_hookcallers(plugin) or ()]
@@ -206,9 +223,14 @@ def _entry(kind: str, name: str, provider: str, target: object) -> Entry:
     wanted = Path if kind in hooks.FILE_KINDS else type
     if not isinstance(name, str) or not name or set(name) & set(":/, "):
         raise PluginError(f"{name!r} cannot name a component: leave out spaces, commas, colons and slashes.")
-    if not isinstance(target, Spec | str | wanted):
+    if not isinstance(target.target if isinstance(target, Spec) else target, str | wanted):
         raise PluginError(f'the {kind} "{name}" must be a {"path" if wanted is Path else "class"} or a Spec.')
-    return Entry(kind, name, provider, target if isinstance(target, Spec) else Spec(target))
+    spec = target if isinstance(target, Spec) else Spec(target)
+    try:
+        re.compile(spec.opening)
+    except re.error as error:
+        raise PluginError(f'the `opening` of "{name}" is not a regular expression: {error}.') from None
+    return Entry(kind, name, provider, spec)
 
 
 def _name_and_options(kind: str, choice: str | Mapping[str, Any]) -> tuple[str, dict[str, Any]]:

@@ -24,7 +24,7 @@ class Spec:
     extra: str = ""
     """The extra of the plugin's distribution that the component needs."""
     modules: tuple[str, ...] = ()
-    """The modules that show whether that extra is installed."""
+    """The top-level modules that show whether that extra is installed."""
 
 
 @frozen
@@ -47,7 +47,7 @@ class Entry:
 
     def missing(self) -> str | None:
         """What to install before this can run, if anything."""
-        if all(map(find_spec, self.spec.modules)):
+        if all(find_spec(module.partition(".")[0]) for module in self.spec.modules):
             return None
         wanted = f"{self.provider}[{self.spec.extra}]" if self.spec.extra else " ".join(self.spec.modules)
         return f'the {self.kind} "{self.name}" is not installed in full. Run: pip install "{wanted}"'
@@ -58,25 +58,31 @@ class Entry:
             return self.spec.target
         try:
             module, _, name = self.spec.target.partition(":")
-            loaded: type = getattr(import_module(module), name)
+            loaded = getattr(import_module(module), name)
         except (Exception, SystemExit) as error:
             if missing := self.missing():
                 raise DiscoFrameError(missing) from error
             raise PluginError(
                 f'the {self.kind} "{self.name}" of {self.provider} cannot be imported: {describe(error)}'
             ) from error
+        if not isinstance(loaded, type):
+            raise PluginError(f'the {self.kind} "{self.name}" of {self.provider} must be a class.')
         return loaded
 
     def file(self) -> Path:
         """Where a label map or pattern pack is."""
-        return self.spec.target if isinstance(self.spec.target, Path) else package_file(self.spec.target)
+        if not isinstance(self.spec.target, Path):
+            return package_file(self.spec.target)
+        if not self.spec.target.is_file():
+            raise PluginError(f'{self.provider} offers "{self.name}" as {self.spec.target}, which is no file.')
+        return self.spec.target.resolve()
 
 
 def package_file(target: str) -> Path:
     """Find `package:file` without importing the package."""
     package, _, name = target.partition(":")
     top, *below = package.split(".")
-    found = find_spec(top)
+    found = find_spec(top) if top else None
     for folder in (found and found.submodule_search_locations) or ():
         if (path := Path(folder, *below, name)).exists():
             return path
