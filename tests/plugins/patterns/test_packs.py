@@ -1,11 +1,10 @@
 import pytest
 
 import discoframe as df
-from discoframe_plugins.miners.cues.miner import CueMiner
 
 
 def found(pack, text):
-    miner = CueMiner(patterns=(str(df.Registry().file("pattern_pack", pack)),))
+    miner = df.Registry().build("miner", f"cues:patterns={pack}").instance
     document = next(df.annotate(df.Document("d", text), "sentence", jobs=1))
     return [f"{p.label}: {p.left} | {p.right}" for p in miner.mine(document, 0) if isinstance(p, df.Pair)]
 
