@@ -19,7 +19,7 @@ lint: $(VENV)/.development
 
 docs: $(VENV)/.development
 	$(BIN)/python docs/generate.py
-	$(BIN)/mkdocs build --strict -f docs/mkdocs.yml
+	$(BIN)/mkdocs build --strict
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

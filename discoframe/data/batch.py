@@ -1,6 +1,6 @@
 """A batch of pairs, which can be read as `Pair` objects, as columns or as interned symbols."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, Protocol, Self, overload
 
@@ -45,7 +45,7 @@ class PairBatch(Sequence[Pair]):
     _symbols: dict[tuple[str, object], Symbols] = field(factory=dict)
 
     @classmethod
-    def of(cls, records: Sequence[Record]) -> Self:
+    def of(cls, records: Iterable[Record]) -> Self:
         return cls(MemoryShard(records))
 
     def __len__(self) -> int:

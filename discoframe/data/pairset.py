@@ -17,7 +17,6 @@ from discoframe.data.batch import LayerSource, PairBatch
 from discoframe.data.errors import DiscoFrameError
 from discoframe.data.frames import frame, frame_rows, html_table
 from discoframe.data.funnel import Stage
-from discoframe.data.limits import check_spans
 from discoframe.data.pair import Pair
 from discoframe.data.record import Record
 from discoframe.data.shard import DiskShard, MemoryShard
@@ -51,9 +50,8 @@ class PairSet:
     def from_records(cls, records: Iterable[Record]) -> Self:
         batches: list[PairBatch] = []
         remaining = iter(records)
-        while rows := list(islice(remaining, SHARD_ROWS)):
-            check_spans(rows)
-            batches.append(PairBatch(MemoryShard(rows) if len(batches) < SHARDS_IN_MEMORY else DiskShard(rows)))
+        while len(shard := MemoryShard(islice(remaining, SHARD_ROWS))):
+            batches.append(PairBatch(shard if len(batches) < SHARDS_IN_MEMORY else DiskShard(shard)))
         return cls(tuple(batches))
 
     def __len__(self) -> int:

@@ -2,13 +2,15 @@
 
 import tempfile
 import weakref
-from collections.abc import Sequence
-from operator import attrgetter
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, Protocol
 
 import msgspec
+from msgspec.structs import astuple
 
+from discoframe.data.limits import check_spans
 from discoframe.data.record import Record
 
 FIELDS = Record.__struct_fields__
@@ -25,9 +27,15 @@ class Shard(Protocol):
 
 
 class MemoryShard:
-    def __init__(self, records: Sequence[Record]) -> None:
+    def __init__(self, records: Iterable[Record]) -> None:
         self.derived: dict[str, Any] = {}
-        self._columns = {name: list(map(attrgetter(name), records)) for name in FIELDS}
+        self._columns: dict[str, list[Any]] = {name: [] for name in FIELDS}
+        remaining = iter(records)
+        # A few records at a time stay in the processor's cache while their fields are dealt out.
+        while rows := list(islice(remaining, 256)):
+            check_spans(rows)
+            for column, values in zip(self._columns.values(), zip(*map(astuple, rows), strict=True), strict=True):
+                column += values
 
     def __len__(self) -> int:
         return len(self._columns["left"])
@@ -39,13 +47,13 @@ class MemoryShard:
 class DiskShard:
     """A temporary Parquet file that lasts as long as this object. Nested fields are stored as JSON."""
 
-    def __init__(self, records: Sequence[Record]) -> None:
+    def __init__(self, shard: Shard) -> None:
         import pyarrow as pa
         import pyarrow.parquet as pq
 
         columns = {}
         for name in FIELDS:
-            values = map(attrgetter(name), records)
+            values = shard.column(name)
             columns[name] = pa.array(
                 list(map(msgspec.json.encode, values) if name in _NESTED else values), pa.large_string()
             )
@@ -54,7 +62,7 @@ class DiskShard:
             weakref.finalize(self, self._path.unlink, missing_ok=True)
             pq.write_table(pa.table(columns), file)
         self.derived: dict[str, Any] = {}
-        self._length = len(records)
+        self._length = len(shard)
 
     def __len__(self) -> int:
         return self._length

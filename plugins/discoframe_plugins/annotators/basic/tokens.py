@@ -36,4 +36,8 @@ def token_ranges(text: str) -> list[df.Range]:
 
 
 def split_word(word: str) -> list[str]:
-    return [word] if word.isalpha() and word.lower() not in _FUSED else _TOKEN.findall(word)
+    """The tokens of a run of non-space characters. Plain words, with or without a comma, need no rules."""
+    stem = word.removesuffix(",")
+    if stem.isalpha() and stem.lower() not in _FUSED:
+        return [word] if stem == word else [stem, ","]
+    return _TOKEN.findall(word)

@@ -62,20 +62,34 @@ def count_pairs(
     starts, columns, values = new
     size = len(starts) - 1
     row = np.zeros(size, np.float64)
-    end = 0
+    # A column is written every time and kept only when it is new, which spares the processor a branch.
+    # Unsigned indices spare it a test for negative ones.
+    end = np.uint64(0)
     for left in range(size):
-        begin = starts[left] = end
-        for i in range(old_starts[left], old_starts[left + 1]):
+        begin = end
+        starts[left] = end
+        for i in range(np.uint64(old_starts[left]), np.uint64(old_starts[left + 1])):
             row[old_columns[i]] = old_values[i]
             columns[end] = old_columns[i]
-            end += 1
-        for pair in holders[firsts[left] : firsts[left + 1]]:
-            weight = weights[pair]
-            for right in ids[offsets[2 * pair + 1] : offsets[2 * pair + 2]]:
-                # Written every time and kept only the first, which spares the processor a branch.
+            end += np.uint64(1)
+        crowded = 20 * (firsts[left + 1] - firsts[left]) > size
+        for holder in range(np.uint64(firsts[left]), np.uint64(firsts[left + 1])):
+            pair = holders[holder]
+            weight, first, last = weights[pair], np.uint64(offsets[2 * pair + 1]), np.uint64(offsets[2 * pair + 2])
+            if crowded:
+                for i in range(first, last):
+                    row[ids[i]] += weight
+            else:
+                for i in range(first, last):
+                    columns[end] = ids[i]
+                    end += np.uint64(row[ids[i]] == 0)
+                    row[ids[i]] += weight
+        if crowded:
+            # One pass over a well-filled row costs less than noting each column as it comes.
+            end = begin
+            for right in range(np.uint64(size)):
                 columns[end] = right
-                end += row[right] == 0
-                row[right] += weight
+                end += np.uint64(row[right] != 0)
         for i in range(begin, end):
             values[i] = row[columns[i]]
             row[columns[i]] = 0
