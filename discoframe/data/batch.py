@@ -9,6 +9,7 @@ from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
 from discoframe.data.document import Sentence
+from discoframe.data.errors import naming_document
 from discoframe.data.pair import Pair
 from discoframe.data.record import Ranges, Record
 from discoframe.data.shard import FIELDS, MemoryShard, Shard
@@ -90,7 +91,8 @@ class PairBatch(Sequence[Pair]):
         while records := list(islice(remaining, CHUNK)):
             places = [record.placed() for record in records]
             sentences = [sentence for _, context in places for sentence in context]
-            annotated = iter(self._layers.annotate(sentences) if self._layers else sentences)
+            with naming_document(self._sentences_by_document()):
+                annotated = iter(self._layers.annotate(sentences) if self._layers else sentences)
             if "cue" in self._hidden:
                 places = [(Ranges(ranges.left, ranges.right), context) for ranges, context in places]
             yield [
@@ -125,6 +127,10 @@ class PairBatch(Sequence[Pair]):
     def blind(self, *, show_cue: bool = False) -> Self:
         """This batch as anything that predicts may see it."""
         return evolve(self, hidden=_ANSWERS if show_cue else _ANSWERS | {"cue"})
+
+    def _sentences_by_document(self) -> Iterator[tuple[str | None, list[str]]]:
+        for record in evolve(self, hidden=frozenset()).records():
+            yield record.doc, [sentence.text for sentence in record.placed()[1]]
 
     def _intern(self, layer: str) -> Symbols:
         tokenise = self._layers.tokenise if self._layers and layer == "token" else None

@@ -12,6 +12,20 @@ class DiscoFrameError(Exception):
 class PluginError(DiscoFrameError):
     """A component failed or broke its contract. The original exception, if any, is the cause."""
 
+    sentence: str | None = None
+    """The sentence on which an annotator failed."""
+
+
+@contextmanager
+def naming_document(documents: Iterable[tuple[str | None, Iterable[str]]]) -> Iterator[None]:
+    """Add its document to an annotator's failure. `documents` gives ids with their sentences, and is read only then."""
+    try:
+        yield
+    except PluginError as error:
+        if doc := next((doc for doc, sentences in documents if error.sentence in sentences), None):
+            error.args = (f'{error}, in the document "{doc}"',)
+        raise
+
 
 def suggest(name: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice to a misspelt name, or else all of them."""

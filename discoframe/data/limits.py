@@ -1,9 +1,12 @@
 """Limits on the size of input. Each is far above anything in real corpora, and bounds the cost of one bad row."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from discoframe.data.errors import DiscoFrameError
-from discoframe.data.record import Record
+
+if TYPE_CHECKING:
+    from discoframe.data.record import Record
 
 LINE_BYTES = 8_000_000
 """A line may hold a whole book."""
@@ -20,7 +23,7 @@ SPAN_CHARACTERS = 20_000
 LONG_SPAN = f"a span has more than {SPAN_CHARACTERS:,} characters"
 
 
-def check_spans(records: Iterable[Record]) -> None:
+def check_spans(records: Iterable["Record"]) -> None:
     for record in records:
         if len(record.left) > SPAN_CHARACTERS or len(record.right) > SPAN_CHARACTERS:
             start = max(record.left, record.right, key=len)[:40]

@@ -79,7 +79,8 @@ class Step:
                 usable = [sentence for sentence in sentences if self._can_take(sentence)]
                 results = list(self.annotator.instance.annotate(usable, self.layers)) if usable else []
                 found = {id(s): self._checked(s, result) for s, result in zip(usable, results, strict=True)}
-        except PluginError:
+        except PluginError as error:
+            error.sentence = sentences[0].text if len(sentences) == 1 else None
             for sentence in sentences if len(sentences) > 1 else ():
                 self._run([sentence])
             raise

@@ -7,7 +7,7 @@ from typing import Any, Self
 from attrs import evolve, field, frozen
 
 from discoframe.data.document import DOCUMENT_LAYERS, Document, Sentence
-from discoframe.data.errors import DiscoFrameError, suggest
+from discoframe.data.errors import DiscoFrameError, naming_document, suggest
 from discoframe.data.views import Symbols
 from discoframe.pipeline.annotating import FAILURE, Step
 from discoframe.pipeline.engine import Engine
@@ -61,7 +61,8 @@ class LayerPlan:
             if step.layers <= DOCUMENT_LAYERS:
                 annotated = [step.annotate_document(document) for document in annotated]
             else:
-                sentences = iter(step.annotate([s for d in annotated for s in d.sentences], self.workers))
+                with naming_document((d.id, [s.text for s in d.sentences]) for d in annotated):
+                    sentences = iter(step.annotate([s for d in annotated for s in d.sentences], self.workers))
                 annotated = [_gathered(d, [next(sentences) for _ in d.bounds], step.layers) for d in annotated]
         return annotated
 
