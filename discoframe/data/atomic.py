@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -23,7 +23,7 @@ def check_folder(path: Path, marker: str, kind: str) -> None:
     """Refuse to replace anything but an empty folder, or an earlier one of ours, which holds `marker`."""
     if path.exists() and not (path.is_dir() and ((path / marker).is_file() or not any(path.iterdir()))):
         raise DiscoFrameError(f"{path} exists and is not {kind}, so it was left alone. Choose another folder.")
-    _check_parent(path)
+    _check_parent(path / marker if os.path.ismount(path) else path)
 
 
 @contextmanager
@@ -46,36 +46,43 @@ def replacing_file(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def replacing_folder(path: Path) -> Iterator[Path]:
+def replacing_folder(path: Path, stale: Collection[str] = ()) -> Iterator[Path]:
     """Yield an empty folder that then takes the place of `path`.
 
-    Entries of the old folder that the new one has no namesake for, such as the user's notes, are kept.
+    Entries of the old folder that the new one has no namesake for, such as the user's notes, are kept
+    unless they are `stale`.
     """
     path = path.resolve()
-    draft = _beside(path)
+    # A mounted folder cannot be renamed, and the working folder must not be, so their entries are swapped one by one.
+    fixed = os.path.ismount(path) or Path.cwd().is_relative_to(path)
+    draft, old = (_beside(path / "draft" if fixed else path) for _ in range(2))
     draft.mkdir()
     try:
         yield draft
-        if path.exists():
-            _swap(draft, path)
+        if fixed:
+            old.mkdir()
+            for name in sorted({*stale, *(entry.name for entry in draft.iterdir())}):
+                _swap(draft / name, path / name, old / name)
         else:
-            draft.rename(path)
+            _swap(draft, path, old)
+            for entry in old.iterdir() if old.exists() else ():
+                if entry.name not in stale and not os.path.lexists(path / entry.name):
+                    entry.rename(path / entry.name)
+        shutil.rmtree(old, ignore_errors=True)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _swap(draft: Path, path: Path) -> None:
-    old = _beside(path)
-    path.rename(old)
+def _swap(new: Path, path: Path, old: Path) -> None:
+    if os.path.lexists(path):
+        path.rename(old)
     try:
-        draft.rename(path)
+        if new.exists():
+            new.rename(path)
     except BaseException:
-        old.rename(path)
+        if os.path.lexists(old):
+            old.rename(path)
         raise
-    for entry in old.iterdir():
-        if not (path / entry.name).exists():
-            entry.rename(path / entry.name)
-    shutil.rmtree(old)
 
 
 def _beside(path: Path) -> Path:

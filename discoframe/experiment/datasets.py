@@ -146,4 +146,8 @@ def _sampled(cell: Cell, steps: Sequence[FilterStep], pairs: PairSet, size: int 
         funnel.append(
             Stage.dropping("equal sizes", len(passed), {"beyond the sample's size": len(passed) - len(chosen)})
         )
-    return passed.take(np.isin(origin, chosen)).after(*pairs.funnel, *cell.engine.finish(*funnel))
+    sample = passed.take(np.isin(origin, chosen))
+    # Each round left a batch of its own, and every fold would pay for each.
+    return (PairSet.from_records(sample.records()) if steps else sample).after(
+        *pairs.funnel, *cell.engine.finish(*funnel)
+    )

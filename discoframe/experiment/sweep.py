@@ -10,7 +10,7 @@ from discoframe.plugin.options import NONE, parse_choice
 
 MOST_CELLS = 10_000
 
-_FIXED = ("name", "jobs", "executor", "plugins", "sweep")
+_FIXED = ("name", "jobs", "executor", "plugins", "sweep", "evaluation.folds", "evaluation.metric")
 _ONE_COMPONENT = ("classifier", "reader", "executor")
 _COMPONENTS = ("encoders", "filters", "miners", "annotators")
 
@@ -24,7 +24,7 @@ def axes(tables: Mapping[str, Any]) -> dict[str, list[Any]]:
                 yield from walk(value, f"{prefix}.{key}" if prefix else key)
         elif not isinstance(table, list | tuple) or not table:
             raise DiscoFrameError(f'sweep: "{prefix}" must have a list of one or more values.')
-        elif prefix.partition(".")[0] in _FIXED:
+        elif prefix == "evaluation" or any(f"{prefix}.".startswith(f"{fixed}.") for fixed in _FIXED):
             raise DiscoFrameError(f'sweep: "{prefix}" is the same for a whole run, and cannot be swept.')
         else:
             yield prefix, list(table)
@@ -40,8 +40,11 @@ def overridden(tables: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[s
             sweep[key.removeprefix("sweep.").strip("\"'")] = value
         elif key == "sweep":
             sweep = axes({"sweep": value})
+        elif any(key.startswith(f"{swept}.") for swept in sweep):
+            # It must be set after each cell's own value, which would otherwise replace it.
+            sweep[key] = [value]
         else:
-            sweep.pop(key, None)
+            sweep = {swept: values for swept, values in sweep.items() if swept != key}
             set_key(changed, key, value)
     return changed | {"sweep": sweep}
 

@@ -30,7 +30,7 @@ def file_name(name: str) -> str:
 def write_run(results: Results, path: Path) -> None:
     """An earlier run in the folder is replaced only once everything has been written."""
     check_destination(path)
-    with replacing_folder(path) as folder:
+    with replacing_folder(path, stale=["model"]) as folder:
         (folder / FILE).write_bytes(msgspec.json.format(msgspec.json.encode(results.to_dict()), indent=1))
         (folder / "config.toml").write_text(tomli_w.dumps(_for_toml(results.config)), "utf-8")
         figures = draw_figures(results)

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from discoframe.data.atomic import replacing_file, replacing_folder
@@ -22,3 +24,12 @@ def test_a_folder_is_replaced_only_on_success_and_keeps_the_users_own_files(writ
         (draft / "results.json").write_text("new")
     found = {path.name: path.read_text() for path in tmp_path.rglob("*.*")}
     assert found == {"results.json": "new", "notes.txt": "mine"}
+
+
+def test_the_working_folder_stays_the_same_folder(write, tmp_path, monkeypatch):
+    write("run/results.json", "old")
+    write("run/model/model.json", "old")
+    monkeypatch.chdir(tmp_path / "run")
+    with replacing_folder(Path(), stale=["model"]) as draft:
+        (draft / "results.json").write_text("new")
+    assert {path.name: path.read_text() for path in Path().iterdir()} == {"results.json": "new"}

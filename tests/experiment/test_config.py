@@ -70,6 +70,11 @@ def test_a_sweep_runs_every_combination_and_set_overrides_it(config):
     assert results.config["seed"] == 7
 
 
+def test_set_reaches_into_a_swept_component(config):
+    settings = {"sweep.model.classifier": ["naive-bayes", "naive-bayes:cutoff=2"], "model.classifier.smoothing": 3}
+    assert df.run(config, settings=settings).config["model"]["classifier"]["smoothing"] == 3
+
+
 def test_a_run_writes_its_files_and_its_defaulted_config_gives_the_same_numbers(cli, config):
     assert "accuracy" in cli("run", config).out
     folder = Path("runs/e")
