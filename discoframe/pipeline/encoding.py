@@ -60,6 +60,8 @@ class Encoding:
             with self.encoder.blamed():
                 view: View = self.fitted.encode(_blind(self.encoder, pairs))
         except PluginError as error:
+            if not str(error).startswith(str(self.encoder)):
+                raise  # an annotator's failure, which names its own sentence
             if len(pairs) == 1:
                 error.args = (f"{error},{where(pairs.column('doc')[0], pairs.column('left')[0])}",)
             for half in np.array_split(np.arange(len(pairs)), 2) if len(pairs) > 1 else ():

@@ -52,9 +52,8 @@ class Workers:
             while pending:
                 yield pending.popleft().result()
         except BrokenExecutor as error:
-            raise DiscoFrameError(
-                "a worker process died, perhaps for lack of memory. Run again with fewer jobs."
-            ) from error
+            cause = str(error.__cause__ or "").strip("'\"\n ").rpartition("\n")[2] or "perhaps for lack of memory"
+            raise DiscoFrameError(f"a worker process died ({cause}). Run again with fewer jobs.") from error
         finally:
             for future in pending:
                 future.cancel()

@@ -17,7 +17,7 @@ _TRIES = 24
 
 @frozen(kw_only=True)
 class SentenceSampler:
-    """Draws whole sentences that are no headings and hold no cue, since a cue would give the label away."""
+    """Draws whole sentences. One with a cue or a semicolon, which cued spans lack, would give the label away."""
 
     every: int = df.option(30, "Draw one pair for every so many sentences.", minimum=1)
     per_document: int = df.option(50, "The most pairs from one document.", minimum=1)
@@ -40,7 +40,7 @@ class SentenceSampler:
         offset, last = document.bounds[index]
         text, pack = document.text[offset:last], self._pack
         start, end = trimmed(text, 0, len(text))
-        if start == end or not is_complete(text):
+        if start == end or not is_complete(text) or ";" in text:
             return None
         folded = fold(text)
         for number, hit in enumerate(pack.finder.find(text, folded)):

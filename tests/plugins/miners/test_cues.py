@@ -47,6 +47,12 @@ def test_the_command_finds_exactly_the_pairs_of_every_case_at_their_offsets(cli)
         ("We sailed; it stopped because it froze; we rowed.", [("cause", "it stopped", "it froze")]),
         ("It cracked because -5 degrees is cold.", [("cause", "It cracked", "-5 degrees is cold")]),
         ("“We waited. But it never came,” she said.", [("contrast", "We waited", "it never came,” she said")]),
+        ("We sailed; it froze. Thus, we rowed.", [("cause", "it froze", "we rowed")]),
+        (
+            "It thawed. Thus, although it was late, we rowed.",
+            [("cause", "It thawed", "we rowed"), ("contrast", "it was late", "we rowed")],
+        ),
+        ("It thawed. Thus, although late we rowed.", []),
         ("It was a simple, but effective, method.", []),
         ("They sold small but sturdy boats.", []),
         ("We could not help but laugh.", []),

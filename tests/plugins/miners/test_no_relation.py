@@ -1,7 +1,7 @@
 import discoframe as df
 
 SENTENCES = [f"“Sentence {n} stands alone.”" if n % 3 else f"We left {n} because it froze." for n in range(300)]
-DOCUMENT = {"id": "d", "sentences": ["A heading", *SENTENCES]}
+DOCUMENT = {"id": "d", "sentences": ["A heading", *["It froze; we left."] * 50, *SENTENCES]}
 
 
 def numbers(pairs):

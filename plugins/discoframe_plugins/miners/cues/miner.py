@@ -9,7 +9,7 @@ from attrs import frozen
 import discoframe as df
 from discoframe_plugins.miners.cues.finder import Hit, fold
 from discoframe_plugins.miners.cues.pack import Pack
-from discoframe_plugins.miners.cues.uses import MOST_CUES, TOO_MANY, Use, find_use
+from discoframe_plugins.miners.cues.uses import MOST_CUES, TOO_MANY, Use, find_use, from_a_break
 from discoframe_plugins.miners.edges import is_complete, trimmed
 
 Ranges = tuple[df.Range, ...]
@@ -71,14 +71,14 @@ def _pair(
         left_index, first = index - 1, document.sentence(index - 1)
         if not is_complete(first.text):
             return df.Drop("a heading or a fragment comes before the cue")
-        left = (trimmed(text, first.start, first.end),)
+        left = (from_a_break(text, trimmed(text, first.start, first.end)),)
     right = use.right
     if len(hits[index]) > 1 or (left_index != index and left_index in hits):
         left = _clear(text, left, uses.get(left_index, ()), nearer=-1)
         right = _clear(text, right, uses[index], nearer=0)
-        others = [hit for hit in hits[index] + hits.get(left_index, []) if hit[2] == cue]
-        if any(start <= hit[0] < end for hit in others for start, end in left + right):
-            return df.Drop("the cue occurs again inside a span")
+        for at, _, other in hits[index] + hits.get(left_index, []):
+            if any(start == at or (other == cue and start <= at < end) for start, end in left + right):
+                return df.Drop("a span starts with a cue, or holds this one again")
     if not left or not right or left[0][0] == left[0][1]:
         return df.Drop("nothing is left of a span")
     entry = use.pattern.entry

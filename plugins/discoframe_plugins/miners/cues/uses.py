@@ -77,7 +77,7 @@ def find_use(patterns: Sequence[Pattern], text: str, folded: bytes, sentence: df
 def _use(pattern: Pattern, text: str, folded: bytes, hit: Hit, before: df.Range, after: df.Range) -> Use | df.Drop:
     shape, clauses = pattern.shape, pattern.entry.clauses
     if shape is Shape.TRAILING or (shape is Shape.EMBEDDED and "”" in text[hit[1] : after[0]]):
-        return Use(pattern, hit, None, (before,))
+        return Use(pattern, hit, None, (from_a_break(text, before),))
     after = _up_to_a_break(text, after)
     if shape is Shape.EMBEDDED:
         return NO_PATTERN if ";" in text[before[0] : hit[0]] else Use(pattern, hit, None, (before, after))
@@ -85,7 +85,7 @@ def _use(pattern: Pattern, text: str, folded: bytes, hit: Hit, before: df.Range,
         return _fronted(pattern, text, folded, hit, after)
     left = None
     if shape is Shape.MEDIAL:
-        left = _from_a_break(text, before)
+        left = from_a_break(text, before)
         if left[0] == left[1] or (clauses in ("left", "both") and not english.is_clause(folded[left[0] : left[1]])):
             return NO_CLAUSES
     start, end = after
@@ -141,7 +141,7 @@ def _up_to_a_break(text: str, span: df.Range) -> df.Range:
     return span
 
 
-def _from_a_break(text: str, span: df.Range) -> df.Range:
+def from_a_break(text: str, span: df.Range) -> df.Range:
     """The span from its last semicolon, or from the start of the brackets that it ends in."""
     start, end = span
     piece = text[start:end]
