@@ -74,6 +74,8 @@ def plan_recipe(
         refuse_document_layers(built)
         for encoder in built:
             _check_view(encoder, learner)
+        for view in set(getattr(learner.instance, "needs", ())) - set(map(view_of, built)):
+            raise DiscoFrameError(f"{learner} needs a {view.__name__} view. Add an encoder that gives one.")
         plan = plan_layers(engine, required(built) - {"sentence"})
     with located(prefix and f"{prefix}.filters"):
         steps = plan_filters(engine, engine.build_all("filter", filters))

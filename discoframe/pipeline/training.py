@@ -1,6 +1,7 @@
 """Fitting a recipe, or a filter that learns, on labelled pairs."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from attrs import evolve
@@ -48,6 +49,7 @@ def fit(
             labels=data.labels,
             seed=seed,
             start=fitted,
+            progress=partial(recipe.plan.workers.progress, recipe.classifier.name),
         )
         with recipe.classifier.blamed():
             fitted = recipe.classifier.instance.fit(encoded)

@@ -120,7 +120,8 @@ class FittedClassifier(Protocol):
 
 
 class Classifier(Protocol):
-    """Learns labels from views. It names the view classes that it `accepts` (all, if it does not).
+    """Learns labels from views. It names the view classes that it `accepts` (all, if it does not), and any that
+    it `needs`.
 
     Every `Symbols` view that it sees from one encoder has the same vocabulary: `UNKNOWN`, then the
     training symbols from the most frequent down. One that goes on from `Training.start`, whose labels

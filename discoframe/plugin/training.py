@@ -1,10 +1,10 @@
 """The one argument of every `fit`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 from numpy.typing import NDArray
 
 Inputs = TypeVar("Inputs", covariant=True)
@@ -45,6 +45,8 @@ class Training(Generic[Inputs]):
     """A development part for early stopping and the like. It may be empty."""
     start: Any = None
     """An earlier result of the same component's `fit`, to go on from; or None."""
+    progress: Callable[[int, int, str], None] = field(default=lambda done, total, unit: None)
+    """A long fit calls it with the work done, the total and their unit. It is over when the two are equal."""
 
     def label_weights(self) -> NDArray[np.float64]:
         """The total weight of each label."""
