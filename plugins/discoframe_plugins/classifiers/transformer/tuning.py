@@ -1,0 +1,196 @@
+"""The training loop. Each step depends only on the seed and its number, so a resumed training is the same training."""
+
+import logging
+import math
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from attrs import asdict, define, field
+from numpy.typing import NDArray
+from torch.nn.functional import cross_entropy, linear
+
+import discoframe as df
+from discoframe_plugins.classifiers.calibration import fit_scale, softmax
+from discoframe_plugins.classifiers.transformer import checkpoints
+from discoframe_plugins.classifiers.transformer.classifier import FineTuned, Transformer, scores_of
+from discoframe_plugins.classifiers.transformer.examples import NO_CUE, Tokenised, divided
+from discoframe_plugins.huggingface import hub
+from discoframe_plugins.huggingface.backbone import Backbone
+from discoframe_plugins.huggingface.hardware import best_device, has_bfloat16, seeded
+from discoframe_plugins.huggingface.sequences import lengths_of, shuffled_batches
+
+_VERSION = 1
+"""Raise it when the same data and options would train another model, so that old checkpoints are passed over."""
+
+_WARM_UP = 0.06
+_DECAY = 0.01
+_HEAD_RATE = 10
+"""The head starts from nothing, so it learns this many times as fast as the encoder."""
+
+_log = logging.getLogger("discoframe.transformer")
+
+
+def fine_tune(options: Transformer, data: df.Training[Sequence[df.View]]) -> FineTuned:
+    device, start = best_device(options.gpu), data.start
+    backbone = Backbone.restore(start.export(), device) if start else Backbone.load(hub.find(options.model), device)
+    train, held = divided(data, backbone, options.length)
+    size = len(data.labels)
+    # After the labels' rows come those of the connectives, which only training uses.
+    rows = size + (train.cues.max() + 1 if options.cue_weight else 0)
+    head = np.random.default_rng(data.seed).normal(0, 0.02, (rows, backbone.width + 1)).astype(np.float32)
+    if start and start.labels == data.labels:
+        head[:size] = start.head
+    tuner = _Tuner(options, backbone, head, size, train, held, data.seed)
+    tuner.run()
+    return FineTuned(options, backbone, data.labels, tuner.label_head(), tuner.progress.scale, tuner.progress.losses)
+
+
+@define
+class _Progress:
+    step: int = 0
+    losses: list[float] = field(factory=list)
+    scale: float = 1.0
+    """The calibration of the best epoch."""
+    finished: bool = False
+
+
+class _Tuner:
+    """AdamW, with a rate that rises and then falls in straight lines."""
+
+    def __init__(
+        self,
+        options: Transformer,
+        backbone: Backbone,
+        head: NDArray[np.float32],
+        size: int,
+        train: Tokenised,
+        held: Tokenised,
+        seed: int,
+    ) -> None:
+        self.options, self.backbone, self.size, self.train, self.held, self.seed = (
+            options,
+            backbone,
+            size,
+            train,
+            held,
+            seed,
+        )
+        self.bfloat16 = (
+            has_bfloat16(backbone.device) if options.precision == "auto" else options.precision == "bfloat16"
+        )
+        self.rate = min(2.5e-5 * (768 / backbone.width) ** 2, 5e-4) if options.rate is None else options.rate
+        self.per_epoch = math.ceil(len(train) / options.batch)
+        self.step_weight = train.weights.mean() * min(options.batch, len(train))
+        self.head = torch.tensor(head, device=backbone.device, requires_grad=True)
+        encoder = dict(backbone.network.named_parameters(prefix="encoder"))
+        self.parameters = {**encoder, "head": self.head}
+        groups = [
+            {"params": [each for each in encoder.values() if each.ndim > 1], "weight_decay": _DECAY, "speed": 1},
+            {"params": [each for each in encoder.values() if each.ndim <= 1], "speed": 1},
+            {"params": [self.head], "speed": _HEAD_RATE},
+        ]
+        self.optimiser = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
+        self.progress = _Progress()
+        self.best: dict[str, torch.Tensor] = {}
+        self.path = None if options.checkpoint is None else self._path()
+
+    def run(self) -> None:
+        """Train, and leave the best epoch's weights in the network."""
+        self._resume()
+        saved = time.monotonic()
+        lengths = lengths_of(self.train.sequences)
+        while not self.progress.finished:
+            epoch, done = divmod(self.progress.step, self.per_epoch)
+            self.backbone.network.train()
+            for rows in shuffled_batches(lengths, self.options.batch, np.random.default_rng([self.seed, epoch]))[done:]:
+                self._step(self.train.take(rows))
+                if self.progress.step % self.per_epoch == 0:
+                    self._end_epoch(epoch + 1)
+                if self.progress.finished or time.monotonic() - saved >= (self.options.checkpoint or 0):
+                    self._save()
+                    saved = time.monotonic()
+
+    def label_head(self) -> NDArray[np.float32]:
+        return np.array(self.head.detach()[: self.size].cpu().numpy())
+
+    def _step(self, batch: Tokenised) -> None:
+        step, total, device = self.progress.step, self.per_epoch * self.options.epochs, self.backbone.device
+        rising = math.ceil(_WARM_UP * total)
+        for group in self.optimiser.param_groups:
+            group["lr"] = self.rate * group["speed"] * min((step + 1) / rising, (total - step) / (total - rising + 1))
+        with seeded([self.seed, step, 1], device):
+            scores = linear(self.backbone.pooled(batch.sequences, self.bfloat16), self.head[:, :-1], self.head[:, -1])
+        losses = cross_entropy(scores[:, : self.size], torch.tensor(batch.labels, device=device), reduction="none")
+        if len(self.head) > self.size:
+            cues = torch.tensor(batch.cues, device=device)
+            cue_losses = cross_entropy(scores[:, self.size :], cues, ignore_index=NO_CUE, reduction="none")
+            losses = losses + self.options.cue_weight * cue_losses
+        (losses @ torch.tensor(batch.weights / self.step_weight, dtype=torch.float32, device=device)).backward()
+        if not torch.nn.utils.clip_grad_norm_(self.parameters.values(), 1.0, foreach=True).isfinite():
+            raise df.DiscoFrameError(f"fine-tuning diverged at step {step + 1}. Choose a rate below {self.rate:g}.")
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+        self.progress.step += 1
+
+    def _end_epoch(self, epoch: int) -> None:
+        progress, held = self.progress, self.held
+        self.backbone.network.eval()
+        progress.finished = epoch == self.options.epochs
+        if not len(held):
+            return
+        scores = scores_of(self.backbone.vectors(held.sequences, self.bfloat16), self.label_head())
+        # Calibration counts pairs, so each is repeated or passed over as its weight says.
+        drawn = np.searchsorted(held.weights.cumsum(), (np.arange(len(held)) + 0.5) * held.weights.mean())
+        scale = fit_scale(scores[drawn], held.labels[drawn])
+        # The raw loss rises with a network's confidence while its answers still improve. The calibrated one does not.
+        likelihoods = softmax(scale * scores)[np.arange(len(held)), held.labels]
+        progress.losses.append(float(np.average(-np.log(likelihoods.clip(1e-12)), weights=held.weights)))
+        accuracy = np.mean(scores.argmax(axis=1) == held.labels)
+        _log.info("epoch %d: held-out loss %.4f, accuracy %.1f%%", epoch, progress.losses[-1], 100 * accuracy)
+        stale = epoch - 1 - int(np.argmin(progress.losses))
+        if not stale:
+            progress.scale = scale
+            self.best = {name: each.detach().to("cpu", copy=True) for name, each in self.parameters.items()}
+        if progress.finished or stale >= self.options.patience:
+            progress.finished = True
+            self._load(self.best)
+
+    def _path(self) -> Path:
+        """The starting weights stand for the model's name, an earlier stage and the head's seed."""
+        options = asdict(self.options, filter=lambda field, _: field.name not in ("model", "checkpoint", "gpu"))
+        hardware = [self.backbone.device.type, self.bfloat16]
+        sizes = [self.size, len(self.train), len(self.held)]
+        settings = [_VERSION, options, hardware, sizes, self.seed, self.backbone.export()["config"]]
+        weights = (each.detach().cpu().numpy() for each in self.parameters.values())
+        return checkpoints.path_for(settings, [*weights, *self.train.arrays(), *self.held.arrays()])
+
+    def _save(self) -> None:
+        if not self.path:
+            return
+        parts = {"weights": self.parameters}
+        if not self.progress.finished:
+            parts |= {"best": self.best} | {str(n): each for n, each in self.optimiser.state_dict()["state"].items()}
+        tensors = {f"{part}/{name}": each.detach() for part, named in parts.items() for name, each in named.items()}
+        checkpoints.write(self.path, asdict(self.progress), tensors)
+        _log.info("checkpoint at step %d of at most %d", self.progress.step, self.per_epoch * self.options.epochs)
+
+    def _resume(self) -> None:
+        if not (found := self.path and checkpoints.read(self.path)):
+            return
+        values, tensors = found
+        parts: dict[str, dict[str, torch.Tensor]] = {}
+        for key, tensor in tensors.items():
+            part, _, name = key.partition("/")
+            parts.setdefault(part, {})[name] = tensor
+        self.progress, self.best = _Progress(**values), parts.pop("best", {})
+        self._load(parts.pop("weights"))
+        moments = {int(number): each for number, each in parts.items()}
+        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
+        _log.info("resumed at step %d", self.progress.step)
+
+    def _load(self, weights: dict[str, torch.Tensor]) -> None:
+        for name, parameter in self.parameters.items():
+            parameter.detach().copy_(weights[name])

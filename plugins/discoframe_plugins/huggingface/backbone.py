@@ -1,0 +1,150 @@
+"""A pretrained encoder with its tokenizer: loading it, running it, and turning it into plain values and back."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+import torch
+import transformers
+from attrs import frozen
+from numpy.typing import NDArray
+from transformers.models.auto import modeling_auto
+
+import discoframe as df
+from discoframe_plugins.huggingface.hardware import seeded
+from discoframe_plugins.huggingface.hub import CONFIG
+from discoframe_plugins.huggingface.sequences import Sequencer, Tokens, lengths_of, sorted_batches
+
+_WEIGHT = "encoder."
+_CPU_BATCH_TOKENS = 1024
+_GPU_BATCH_TOKENS = 16384
+
+
+@frozen(eq=False)
+class Backbone:
+    network: torch.nn.Module
+    sequencer: Sequencer
+    device: torch.device
+
+    @classmethod
+    def load(cls, folder: Path, device: torch.device) -> Self:
+        local = {"local_files_only": True, "trust_remote_code": False}
+        with df.located(str(folder)), _quiet(), seeded([0]):
+            try:
+                config = _config(json.loads((folder / CONFIG).read_bytes()))
+                tokenizer = transformers.AutoTokenizer.from_pretrained(folder, config=config, **local)
+                network, report = transformers.AutoModel.from_pretrained(
+                    folder, config=config, output_loading_info=True, weights_only=True, **local, **_build(device)
+                )
+            except df.DiscoFrameError:
+                raise
+            except Exception as error:  # each library under transformers has errors of its own
+                raise df.DiscoFrameError(f"the model cannot be loaded: {error}. Fetch or save it again.") from error
+            if missing := sorted(name for name in report["missing_keys"] if not name.startswith("pooler.")):
+                raise df.DiscoFrameError(f"the weights lack {missing[0]}. Fetch or save the model again.")
+            if not hasattr(tokenizer, "backend_tokenizer"):
+                raise df.DiscoFrameError(
+                    "the tokenizer is Python code, which a model cannot save. Choose another model."
+                )
+        return cls(network.to(device).eval(), Sequencer(tokenizer.backend_tokenizer.to_str()), device)
+
+    @classmethod
+    def restore(cls, state: df.State, device: torch.device) -> Self:
+        """A copy of what `export` gave. It reads no file."""
+        with _quiet(), seeded([0]):
+            config = _config(state["config"])
+            network = transformers.AutoModel.from_config(config, trust_remote_code=False, **_build(device))
+        weights = {key.removeprefix(_WEIGHT): value for key, value in state.items() if key.startswith(_WEIGHT)}
+        network.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+        return cls(network.to(device).eval(), Sequencer(state["tokenizer"]), device)
+
+    def export(self) -> dict[str, Any]:
+        weights = {_WEIGHT + name: value.cpu().numpy() for name, value in self.network.state_dict().items()}
+        config = json.loads(self.network.config.to_json_string(use_diff=False))
+        return {"config": _inert(config), "tokenizer": self.sequencer.description, **weights}
+
+    @property
+    def width(self) -> int:
+        return int(self.network.config.hidden_size)
+
+    def tokenise(self, sides: Sequence[Sequence[str]], length: int) -> list[Tokens]:
+        # RoBERTa's family starts its positions at 2.
+        positions = getattr(self.network.config, "max_position_embeddings", 0) - 2
+        return self.sequencer(sides, min(length, positions) if positions > 0 else length)
+
+    def pooled(
+        self, sequences: Sequence[Tokens], bfloat16: bool, pooling: Literal["mean", "first"] = "mean"
+    ) -> torch.Tensor:
+        """A float32 vector for each sequence of one batch."""
+        config, lengths = self.network.config, lengths_of(sequences)
+        mask = np.arange(max(1, lengths.max())) < lengths[:, None]
+        ids = np.full(mask.shape, getattr(config, "pad_token_id", None) or 0, np.int64)
+        ids[mask] = np.concatenate([each.ids for each in sequences])
+        arrays = {"input_ids": ids, "attention_mask": mask.astype(np.int64)}
+        if getattr(config, "type_vocab_size", 0) > 1:
+            arrays["token_type_ids"] = np.zeros_like(ids)
+            arrays["token_type_ids"][mask] = np.concatenate([each.segments for each in sequences])
+        inputs = {name: torch.from_numpy(array).to(self.device) for name, array in arrays.items()}
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=bfloat16):
+            states = self.network(**inputs)[0].float()
+        if pooling == "first":
+            return states[:, 0]
+        present = inputs["attention_mask"].float()
+        return (states * present[..., None]).sum(1) / present.sum(1, keepdim=True).clamp(min=1)
+
+    def vectors(
+        self, sequences: Sequence[Tokens], bfloat16: bool, pooling: Literal["mean", "first"] = "mean"
+    ) -> NDArray[np.float32]:
+        """`pooled` for any number of sequences, with nothing kept for training."""
+        vectors = np.empty((len(sequences), self.width), np.float32)
+        tokens = _CPU_BATCH_TOKENS if self.device.type == "cpu" else _GPU_BATCH_TOKENS
+        # Inside one autocast, the weights are cast once for all batches.
+        with torch.no_grad(), torch.autocast(self.device.type, torch.bfloat16, enabled=bfloat16):
+            for rows in sorted_batches(lengths_of(sequences), tokens):
+                vectors[rows] = self.pooled([sequences[row] for row in rows], bfloat16, pooling).cpu().numpy()
+        return vectors
+
+
+def _config(values: Mapping[str, Any]) -> transformers.PreTrainedConfig:
+    kind = values.get("model_type")
+    reads_text = (
+        kind in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
+        or kind in modeling_auto.MODEL_FOR_SEQUENCE_CLASSIFICATION_MAPPING_NAMES
+    )
+    if not reads_text or (config := transformers.AutoConfig.for_model(**_inert(values))).is_encoder_decoder:
+        raise df.DiscoFrameError(
+            f'"{kind}" is not one of the text encoders that transformers has, and a model\'s own code is never run. '
+            "Choose an encoder such as BERT or RoBERTa."
+        )
+    return config
+
+
+def _inert(config: Mapping[str, Any]) -> dict[str, Any]:
+    """A config without the keys by which it can name code to download, or a path on the machine that saved it."""
+    return {
+        key: _inert(value) if isinstance(value, dict) else value
+        for key, value in config.items()
+        if not key.startswith("_") and not key.endswith("_implementation")
+        if key not in ("auto_map", "quantization_config")
+    }
+
+
+def _build(device: torch.device) -> dict[str, Any]:
+    # On the CPU, plain attention is the quicker at the lengths that spans have.
+    return {"dtype": torch.float32, "attn_implementation": "eager" if device.type == "cpu" else None}
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Loading would draw a progress bar, and list the pretraining head as unused."""
+    logging = transformers.logging
+    level, hook = logging.get_verbosity(), logging.set_tqdm_hook(lambda _, args, options: logging.EmptyTqdm(*args))
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)
+        logging.set_tqdm_hook(hook)
