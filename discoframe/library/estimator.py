@@ -114,7 +114,7 @@ def _table(registry: Registry, kind: str, choice: Choice) -> Choice:
     return {"use": component.name, _CLASS: type(component.instance), **deepcopy(values_of(component.instance))}
 
 
-def _choice(table: Any) -> Choice:
+def _choice(table: Any) -> Any:
     """An instance again, if the table was made from one."""
     if not isinstance(table, dict) or _CLASS not in table:
         return table

@@ -23,6 +23,8 @@ def classifiers() -> dict[str, type]:
 
 
 def named(name: str) -> Any:
+    from sklearn.utils import get_tags
+
     if name not in classifiers():
         advice = df.suggest(name, classifiers())
         alike = [each for each in classifiers() if each.lower().startswith(name.lower())]
@@ -30,9 +32,11 @@ def named(name: str) -> Any:
             f'scikit-learn has no classifier "{name}". ' + (f'Did you mean "{alike[0]}"?' if alike else advice)
         )
     try:
-        return classifiers()[name]()
-    except TypeError:
+        estimator = classifiers()[name]()
+        get_tags(estimator)  # A few can be made without an inner estimator, but not used.
+    except (TypeError, AttributeError):
         raise df.DiscoFrameError(f"{name} is built from other estimators. Give it as an object, in code.") from None
+    return estimator
 
 
 def as_name(estimator: Any) -> tuple[str, dict[str, Any]] | None:

@@ -20,7 +20,7 @@ _PROBE = 60
 
 @frozen(eq=False)
 class FittedEstimator:
-    features: Features
+    columns: Features
     estimator: Any
     labels: int
     scale: float
@@ -28,7 +28,7 @@ class FittedEstimator:
     unsaveable: str | None = None
 
     def predict(self, views: Sequence[df.View]) -> NDArray[np.float64]:
-        matrix = self.features.matrix(views)
+        matrix = self.columns.matrix(views)
         step = max(_CELLS_AT_ONCE // matrix.shape[1], 256)
         parts = [matrix[start : start + step] for start in range(0, matrix.shape[0], step)]
         scores = np.concatenate([estimators.scores(self.estimator, part, self.labels) for part in parts])
@@ -40,7 +40,7 @@ class FittedEstimator:
         return {
             "labels": self.labels,
             "scale": self.scale,
-            **self.features.export(),
+            **self.columns.export(),
             **estimators.export(self.estimator),
         }
 
