@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from attrs import evolve
 
@@ -26,6 +26,8 @@ from discoframe.testing.report import Outcome, Report
 from discoframe.testing.trials import Trial
 from discoframe.testing.values import Fault, Skip, require_same
 
+Samples: TypeAlias = Iterable[PathLike] | Mapping[str, Iterable[PathLike]]
+
 _TRIALS: Mapping[str, type[Trial]] = {
     "reader": trials.ReaderTrial,
     "filter": pair_trials.FilterTrial,
@@ -39,20 +41,19 @@ _HASH_SEED = "another hash seed"
 def check(
     *components: Choice,
     kind: str | None = None,
-    samples: Iterable[PathLike] = (),
+    samples: Samples = (),
     annotators: Iterable[Choice] = (),
     registry: Registry | None = None,
 ) -> list[Report]:
     """A report for each component, or for each that has its name, unless `kind` says which is meant.
 
-    `samples` are files for readers to read. `annotators` provide any required layers that are not built in.
+    `samples` are files for a reader to read, or a dict of such files by reader. `annotators` provide any
+    required layers that are not built in.
     """
-    files = [Path(path).resolve() for path in samples]
-    if absent := [path for path in files if not path.is_file()]:
-        raise DiscoFrameError(f"there is no sample file {absent[0]}.")
+    samples = samples if isinstance(samples, Mapping) else list(samples)
     engine = Engine(registry, annotators=list(annotators), jobs=1)
     subjects = [(each, choice) for choice in components for each in _kinds(engine.registry, choice, kind)]
-    examined = [_examine(engine, each, choice, files) for each, choice in subjects]
+    examined = [_examine(engine, each, choice, _files(samples, choice)) for each, choice in subjects]
     found = iter(results_elsewhere([trial for _, pending in examined for trial in pending]))
     reports = []
     for report, pending in examined:
@@ -66,7 +67,7 @@ def check(
 def assert_passes(
     *components: Choice,
     kind: str | None = None,
-    samples: Iterable[PathLike] = (),
+    samples: Samples = (),
     annotators: Iterable[Choice] = (),
     registry: Registry | None = None,
 ) -> None:
@@ -76,21 +77,34 @@ def assert_passes(
         raise AssertionError("\n".join(map(str, faulty)))
 
 
+def _files(samples: Samples, choice: Choice) -> list[Path]:
+    files = list(map(Path, samples.get(_name(choice), ()) if isinstance(samples, Mapping) else samples))
+    if absent := [path for path in files if not path.is_file()]:
+        raise DiscoFrameError(f"there is no sample file {absent[0]}.")
+    return files
+
+
+def _name(choice: Choice) -> str:
+    if isinstance(choice, str | Mapping):
+        return parse_choice(choice if isinstance(choice, str) else str(choice.get("use")))[0]
+    return (choice if isinstance(choice, type) else type(choice)).__name__
+
+
 def _kinds(registry: Registry, choice: Choice, kind: str | None) -> list[str]:
     if kind:
         return [known_kind(kind)]
     if isinstance(choice, str | Mapping):
-        name = parse_choice(choice if isinstance(choice, str) else str(choice.get("use")))[0]
-        return list(dict.fromkeys(entry.kind for entry in registry.named(name)))
+        return list(dict.fromkeys(entry.kind for entry in registry.named(_name(choice))))
     raise DiscoFrameError('say which kind of component the object is, as in kind="filter".')
 
 
 def _examine(engine: Engine, kind: str, choice: Choice, files: Sequence[Path]) -> tuple[Report, list[Trial]]:
     """The report so far, and the trials that have yet to run under another hash seed."""
+    name = _name(choice)
     if kind in FILE_KINDS:
-        return Report(kind, str(choice), (_outcome("loading", [partial(_load_file, engine, kind, str(choice))]),)), []
-    if isinstance(choice, str) and (lacking := engine.registry.find(kind, parse_choice(choice)[0]).missing()):
-        return Report(kind, choice, lacking=lacking), []
+        return Report(kind, name, (_outcome("loading", [partial(_load_file, engine, kind, name)]),)), []
+    if isinstance(choice, str | Mapping) and (lacking := engine.registry.find(kind, name).missing()):
+        return Report(kind, name, lacking=lacking), []
     try:
         component = engine.build(kind, choice)
         try:
@@ -100,11 +114,10 @@ def _examine(engine: Engine, kind: str, choice: Choice, files: Sequence[Path]) -
         except DiscoFrameError as error:
             return Report(kind, component.name, lacking=str(error)), []
     except PluginError as error:
-        name = choice if isinstance(choice, str) else getattr(choice, "__name__", type(choice).__name__)
         return Report(kind, name, (Outcome("loading", "failed", str(error)),)), []
     outcomes = [Outcome("loading", "passed")]
-    for name, function in CHECKS[kind].items():
-        outcomes.append(_blocked(name, outcomes) or _outcome(name, [partial(function, trial) for trial in prepared]))
+    for each, function in CHECKS[kind].items():
+        outcomes.append(_blocked(each, outcomes) or _outcome(each, [partial(function, trial) for trial in prepared]))
     if "repeatable" not in CHECKS[kind]:
         prepared = []
     elif blocked := _blocked(_HASH_SEED, outcomes):

@@ -1,0 +1,66 @@
+import json
+
+import pytest
+
+import discoframe as df
+from discoframe import testing
+
+ENTRIES = [(entry.kind, entry.name) for entry in df.Registry(installed=False).entries()]
+OPTIONS = {"transformer": {"model": "sentence-transformers/all-MiniLM-L6-v2", "epochs": 1}}
+"""For components whose default model is too large to fetch for a test."""
+STRETCH = {"RawText": "Zoë left", "CharacterSpanList": [[0, 8]]}
+FILES = {
+    "text": ("a.txt", "Zoë left the café.\n\nIt was shut.\n"),
+    "jsonl": ("a.jsonl", '{"left": "Zoë left", "right": "it froze", "label": "cause"}\n' * 2),
+    "table": ("a.csv", 'left,right,label\n"Zoë, sadly, left",it froze,cause\n'),
+    "rels": (
+        "a.rels",
+        "doc\tunit1_toks\tunit2_toks\tunit1_txt\tunit2_txt\ts1_toks\ts2_toks\tunit1_sent\tunit2_sent\tlabel\n"
+        "d\t1-2\t3,5\tZoë left\tit <*> froze\t1-2\t3-5\tZoë left\tit all froze\tcause\n",
+    ),
+    "conllu": (
+        "a.conllu",
+        "1\tZoë\tZoë\tPROPN\tNNP\t_\t2\tnsubj\t_\t_\n2\tleft\tleave\tVERB\tVBD\t_\t0\troot\t_\t_\n\n",
+    ),
+    "ptb": ("a.ptb", "(ROOT (S (NP (NNP Zoë)) (VP (VBD left)) (. .)))\n"),
+    "rst": (
+        "a.rs3",
+        '<rst><header><relations><rel name="cause" type="rst"/></relations></header><body>'
+        '<segment id="1">Zoë left</segment><segment id="2" parent="1" relname="cause">as it froze .</segment>'
+        "</body></rst>",
+    ),
+    "pdtb": (
+        "a.csv",
+        "Relation,Section,FileNumber,Arg1_SpanList,Arg1_RawText,Arg2_SpanList,Arg2_RawText\n"
+        "EntRel,2,1,0..8,Zoë left,16..24,it froze\n",
+    ),
+    "conll16": (
+        "relations.json",
+        json.dumps({"Arg1": STRETCH, "Arg2": STRETCH, "DocID": "d", "Type": "Implicit", "Sense": ["Contingency"]}),
+    ),
+    "gigaword": ("a", '<DOC id="a" type="story">\n<TEXT>\n<P>\nZoë &amp; Al left.\n</P>\n</TEXT>\n</DOC>\n'),
+}
+
+
+@pytest.fixture(scope="module")
+def reports(tmp_path_factory):
+    """Checked together, since each call starts a process."""
+    folder = tmp_path_factory.mktemp("samples")
+    for reader, (name, text) in FILES.items():
+        (folder / reader).mkdir()
+        (folder / reader / name).write_text(text, "utf-8")
+    samples = {reader: [folder / reader / name] for reader, (name, _) in FILES.items()}
+    choices = [{"use": name, **OPTIONS.get(name, {})} for name in dict.fromkeys(name for _, name in ENTRIES)]
+    found = testing.check(*choices, samples=samples, registry=df.Registry(installed=False))
+    return {(report.kind, report.name): report for report in found}
+
+
+@pytest.mark.parametrize(("kind", "name"), ENTRIES)
+def test_every_built_in_passes(reports, kind, name):
+    report = reports[kind, name]
+    assert not report.failures, str(report)
+    if report.lacking:
+        assert "discoframe fetch" in report.lacking or "pip install" in report.lacking
+        pytest.skip(report.lacking)
+    if kind == "reader":
+        assert {outcome.state for outcome in report.outcomes} == {"passed"}
