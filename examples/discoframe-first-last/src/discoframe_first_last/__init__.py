@@ -1,0 +1,1 @@
+"""The encoder first-last for DiscoFrame."""
