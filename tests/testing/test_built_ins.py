@@ -6,7 +6,8 @@ import discoframe as df
 from discoframe import testing
 
 ENTRIES = [(entry.kind, entry.name) for entry in df.Registry(installed=False).entries()]
-OPTIONS = {"transformer": {"model": "sentence-transformers/all-MiniLM-L6-v2", "epochs": 1}}
+SMALL = "sentence-transformers/all-MiniLM-L6-v2"
+OPTIONS = {"transformer": {"model": SMALL, "epochs": 1}, "label-shift": {"model": SMALL}}
 """For components whose default model is too large to fetch for a test."""
 STRETCH = {"RawText": "Zoë left", "CharacterSpanList": [[0, 8]]}
 FILES = {
