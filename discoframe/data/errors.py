@@ -22,7 +22,7 @@ def naming_document(documents: Iterable[tuple[str | None, Iterable[str]]]) -> It
     try:
         yield
     except PluginError as error:
-        if doc := next((doc for doc, sentences in documents if error.sentence in sentences), None):
+        if doc := next((doc for doc, sentences in documents if error.sentence in set(sentences)), None):
             error.args = (f'{error}, in the document "{doc}"',)
         raise
 

@@ -46,7 +46,7 @@ def overridden(tables: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[s
         else:
             sweep = {swept: values for swept, values in sweep.items() if swept != key}
             set_key(changed, key, value)
-    return changed | {"sweep": sweep}
+    return {**changed, "sweep": sweep}
 
 
 def cells(tables: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
