@@ -1,0 +1,74 @@
+"""Logistic regression over n-grams, span edges, word pairs and numbers."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Literal
+
+import numpy as np
+from attrs import frozen
+
+import discoframe as df
+from discoframe_plugins.classifiers.calibration import inner_split
+from discoframe_plugins.classifiers.linear.columns import Columns, chunks, part, split
+from discoframe_plugins.classifiers.linear.templates import MOST_VIEWS, Templates
+from discoframe_plugins.classifiers.linear.weights import Weights
+
+_COSTS = (0.2, 0.6, 2.0, 6.0)
+_UNTUNED_COST = 2.0
+_FEWEST_HELD_OUT = 20
+_FEW_PAIRS = 1000
+
+
+@frozen(kw_only=True)
+class Linear:
+    """Each feature of a pair adds a weight to every label's score, and the scores' softmax gives the probabilities.
+
+    A relation shows most where the spans start and end, so those symbols are features apart from the n-grams.
+    """
+
+    accepts: ClassVar = (df.Symbols, df.Dense)
+
+    ngram: int = df.option(2, "The length of the longest n-gram.", minimum=0, maximum=3)
+    edges: int = df.option(
+        2, "How many symbols at each end of a span are features in their place.", minimum=0, maximum=3
+    )
+    paired: int = df.option(0, "Pair left and right symbols among this many of the commonest.", minimum=0)
+    min_count: int | Literal["auto"] = df.option(
+        "auto", "Leave out features that occur fewer times. `auto` is 2, or 1 with under 1,000 pairs.", minimum=1
+    )
+    max_features: int = df.option(1_000_000, "Keep no more than this many of the commonest features.", minimum=1)
+    cost: float | Literal["auto"] = df.option(
+        "auto",
+        "How closely to fit the training pairs: scikit-learn's C. `auto` chooses on a part of them.",
+        minimum=1e-6,
+        maximum=1e6,
+    )
+    calibrate: bool = df.option(True, "With a fixed cost too, calibrate the probabilities on a part of the pairs.")
+
+    def fit(self, data: df.Training[Sequence[df.View]]) -> Weights:
+        # Only training needs the compiler, which is slow to import.
+        from discoframe_plugins.classifiers.linear.fitting import Problem, stacked
+
+        labels = np.concatenate([batch.labels[batch.weights > 0] for batch in data.batches])
+        weights = np.concatenate([batch.weights[batch.weights > 0] for batch in data.batches])
+        if not len(labels):
+            raise df.DiscoFrameError("every training pair has the weight 0. Give some a positive weight.")
+        parts = [each for batch in data.batches for each in chunks(part(batch.inputs, np.flatnonzero(batch.weights)))]
+        min_count = (1 if len(labels) < _FEW_PAIRS else 2) if self.min_count == "auto" else self.min_count
+        columns = Columns.fit(parts, self._templates(len(split(parts[0])[0])), min_count, self.max_features)
+        rows = stacked(list(map(columns.rows, parts)))
+        problem = Problem(rows, labels, weights, (len(columns), len(data.labels)), data.seed)
+
+        masks = zip(inner_split(data.batches, data.seed), data.batches, strict=True)
+        held = np.concatenate([mask[batch.weights > 0] for mask, batch in masks])
+        cost, scale = _UNTUNED_COST if self.cost == "auto" else self.cost, 1.0
+        if (self.cost == "auto" or self.calibrate) and min(held.sum(), (~held).sum()) >= _FEWEST_HELD_OUT:
+            cost, scale = problem.tune(_COSTS if self.cost == "auto" else [cost], held)
+        return Weights.of(columns, scale * problem.solve(cost, np.arange(len(labels))), parts[0])
+
+    def restore(self, state: df.State) -> Weights:
+        return Weights.restore(state, self._templates(len(state["vocabularies"])))
+
+    def _templates(self, views: int) -> Templates:
+        if views > MOST_VIEWS:
+            raise df.DiscoFrameError(f"linear takes at most {MOST_VIEWS} encoders of symbols, not {views}. Drop some.")
+        return Templates.of(views, self.ngram, self.edges, self.paired)
