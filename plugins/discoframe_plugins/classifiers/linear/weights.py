@@ -1,6 +1,7 @@
 """A fitted linear model: a weight for each column and label."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -59,7 +60,7 @@ class Weights:
         columns, terms, starts = rows.columns.tolist(), self._terms(rows).tolist(), rows.starts.tolist()
         return [
             list(map(self._evidence, columns[start : end - 1], terms[start : end - 1]))
-            for start, end in zip(starts, starts[1:], strict=False)
+            for start, end in pairwise(starts)
         ]
 
     def features(self) -> Iterator[df.Evidence]:
