@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from xxhash import xxh3_128_digest
 
 import discoframe as df
 from discoframe.experiment import folds
@@ -11,6 +12,9 @@ from discoframe.experiment import folds
 REGISTRY = df.Registry(installed=False)
 ENCODERS, CLASSIFIERS = ([entry.name for entry in REGISTRY.entries(kind)] for kind in ("encoder", "classifier"))
 LEARNING = ["stems:vocabulary=9,stop=2", "senses:rare=3", "hypernyms:rare=3", "hypernyms:level=chosen"]
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+SMALL = {"transformer": {"model": MINILM, "epochs": 1, "batch": 64, "length": 16, "checkpoint": "none"}}
+"""Options for the components whose defaults are too large to test."""
 
 NOUNS = {
     "music": ["violin", "flute", "guitar", "cello", "drum", "harp", "organ", "trumpet"],
@@ -34,10 +38,14 @@ def _annotators(wordnet, tagger):
     """What the default annotators need."""
 
 
+def choice(name):
+    return {"use": name, **SMALL[name]} if name in SMALL else name
+
+
 def lacks_something(kind, name):
     """Whether a component cannot run here at all, for want of an extra, a download or a required option."""
     try:
-        REGISTRY.build(kind, name).checked()
+        REGISTRY.build(kind, choice(name)).checked()
     except df.PluginError:
         raise
     except df.DiscoFrameError:
@@ -54,19 +62,26 @@ def takes(classifier, encoder):
     return accepted is None or view_of(encoder) in accepted
 
 
+def needs(classifier):
+    return set(getattr(REGISTRY.build("classifier", classifier).instance, "needs", ()))
+
+
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
 @pytest.mark.parametrize("encoder", [*ENCODERS, *LEARNING])
 def test_an_encoder_runs_with_a_classifier_or_is_refused_with_the_reason(write, tmp_path, encoder, classifier):
     pairs = df.read_pairs(write("pairs.jsonl", ROWS))
 
     def train():
-        return df.train(pairs, encoders=[encoder], classifier=classifier, jobs=1)
+        return df.train(pairs, encoders=[encoder], classifier=choice(classifier), jobs=1)
 
     if lacks_something("encoder", encoder) or lacks_something("classifier", classifier):
         with pytest.raises(df.DiscoFrameError, match=r"install|fetch|option|Choose"):
             train()
     elif not takes(classifier, encoder):
         with pytest.raises(df.DiscoFrameError, match=f'"{classifier}" takes .* gives {view_of(encoder).__name__}'):
+            train()
+    elif needed := needs(classifier) - {view_of(encoder)}:
+        with pytest.raises(df.DiscoFrameError, match=f'"{classifier}" needs a {needed.pop().__name__} view'):
             train()
     else:
         model = train()
@@ -80,7 +95,10 @@ def test_an_encoder_runs_with_a_classifier_or_is_refused_with_the_reason(write, 
 
 def state(fitted):
     exported = fitted.export() if hasattr(fitted, "export") else {}
-    return {key: value.tobytes() if isinstance(value, np.ndarray) else value for key, value in exported.items()}
+    return {
+        key: xxh3_128_digest(value.tobytes()) if isinstance(value, np.ndarray) else value
+        for key, value in exported.items()
+    }
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
@@ -102,7 +120,7 @@ def test_nothing_in_a_test_fold_changes_what_is_fitted(write, monkeypatch, class
 
         monkeypatch.setattr(folds, "fit", fit)
         data = {"pairs": {"path": str(write("pairs.jsonl", rows))}}
-        model = {"encoders": encoders, "classifier": classifier}
+        model = {"encoders": encoders, "classifier": choice(classifier)}
         df.run({"jobs": 1, "data": data, "model": model, "evaluation": {"folds": 3}})
         return models
 
@@ -115,6 +133,7 @@ def test_nothing_in_a_test_fold_changes_what_is_fitted(write, monkeypatch, class
         if each["doc"] not in trained_on
     ]
     after = fitted(changed + [each for each in ROWS if each["doc"] in trained_on])
-    assert len(others) == 2 and after.keys() == before.keys()
+    # The others are those of two more folds, and the final model.
+    assert len(others) == 3 and after.keys() == before.keys()
     assert after[trained_on] == before[trained_on]
     assert all(after[documents] != before[documents] for documents in others)

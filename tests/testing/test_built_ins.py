@@ -5,10 +5,9 @@ import pytest
 import discoframe as df
 from discoframe import testing
 
-ENTRIES = [(entry.kind, entry.name) for entry in df.Registry(installed=False).entries()]
-SMALL = "sentence-transformers/all-MiniLM-L6-v2"
-OPTIONS = {"transformer": {"model": SMALL, "epochs": 1}, "label-shift": {"model": SMALL}}
-"""For components whose default model is too large to fetch for a test."""
+ELSEWHERE = {"transformer", "embeddings", "label-shift"}
+"""tests/plugins/huggingface/test_contract.py checks these, with an encoder that is small enough to be quick."""
+ENTRIES = [(entry.kind, entry.name) for entry in df.Registry(installed=False).entries() if entry.name not in ELSEWHERE]
 STRETCH = {"RawText": "Zoë left", "CharacterSpanList": [[0, 8]]}
 FILES = {
     "text": ("a.txt", "Zoë left the café.\n\nIt was shut.\n"),
@@ -51,8 +50,8 @@ def reports(tmp_path_factory):
         (folder / reader).mkdir()
         (folder / reader / name).write_text(text, "utf-8")
     samples = {reader: [folder / reader / name] for reader, (name, _) in FILES.items()}
-    choices = [{"use": name, **OPTIONS.get(name, {})} for name in dict.fromkeys(name for _, name in ENTRIES)]
-    found = testing.check(*choices, samples=samples, registry=df.Registry(installed=False))
+    names = dict.fromkeys(name for _, name in ENTRIES)
+    found = testing.check(*names, samples=samples, registry=df.Registry(installed=False))
     return {(report.kind, report.name): report for report in found}
 
 

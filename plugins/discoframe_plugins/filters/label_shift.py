@@ -39,8 +39,9 @@ class LabelShiftFilter:
                 'the filter "label-shift" needs pairs with a cue. Mine them, or put the filter "strip-cue" first.'
             )
         texts = [batch.of([TextEncoder().encode(batch.inputs)]) for batch in data.batches]
+        training = df.Training(batches=texts, labels=data.labels, seed=data.seed, progress=data.progress)
         classifier = Transformer(model=self.model, epochs=self.epochs, rate=self.rate, gpu=self.gpu)
-        fitted = Thresholds(classifier.fit(df.Training(batches=texts, labels=data.labels, seed=data.seed)), {}, {})
+        fitted = Thresholds(classifier.fit(training), {}, {})
         cosines, by_label = fitted.measured(each for each, _ in cued), defaultdict(list)
         for each, label in cued:
             by_label[label].append(cosines[each])

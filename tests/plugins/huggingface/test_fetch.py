@@ -44,7 +44,11 @@ def hub(tiny, tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         state.address = f"http://127.0.0.1:{server.server_port}"
-        monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", state.address)
+        # The client's default address is here too, so that a stray request is seen and goes nowhere else.
+        default = f"{state.address}/default"
+        monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", default)
+        template = default + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
         yield state
         server.shutdown()
 

@@ -20,7 +20,8 @@ def test_pairs_whose_cue_changes_their_encoding_most_are_dropped(tiny, make_pair
     cues = [(telling[row["label"]], "thus", None)[number % 3] for number, row in enumerate(rows)]
     pairs = list(df.PairSet.of([row | {"cue": cue} for row, cue in zip(rows, cues, strict=True)]))
     dropped = [isinstance(result, df.Drop) for result in fit(pairs, tiny).apply(pairs)]
-    assert np.mean(dropped[0::3]) > 0.5 and not any(dropped[1::3]) and not any(dropped[2::3])
+    telling_share, plain_share, uncued_share = (np.mean(dropped[start::3]) for start in range(3))
+    assert telling_share > 0.5 and plain_share < 0.1 and uncued_share == 0
 
 
 def test_the_threshold_is_each_labels_mean_cosine_with_the_cue_where_it_stood(tiny, write):

@@ -115,11 +115,12 @@ def test_probabilities_are_calibrated_where_the_text_tells_nothing(quick, make_p
 
 
 def test_training_stops_when_dev_gets_no_better_and_keeps_the_best_epoch(quick, make_pairs, steps):
-    dev = flipped(make_pairs(100, seed=1))
-    fitted = evolve(quick, epochs=20, rate=5e-4, precision="float32").fit(training(make_pairs(160), dev=dev))
+    dev, shown = flipped(make_pairs(100, seed=1)), []
+    data = training(make_pairs(160), dev=dev, progress=lambda done, total, _: shown.append(done / total))
+    fitted = evolve(quick, epochs=20, rate=5e-4, precision="float32").fit(data)
     best = int(np.argmin(fitted.losses))
     assert len(fitted.losses) == best + 1 + quick.patience < 20
-    assert steps.taken == 10 * len(fitted.losses)
+    assert steps.taken == 10 * len(fitted.losses) == shown.index(1) == len(shown) - 1
     test = examples(dev)
     loss = -np.log(fitted.predict(test.inputs)[np.arange(len(dev)), test.labels]).mean()
     assert loss == pytest.approx(fitted.losses[best], abs=1e-7) and loss != pytest.approx(fitted.losses[-1], abs=1e-6)
@@ -140,7 +141,7 @@ def test_a_symbols_view_reaches_the_network(quick, make_pairs):
 
 
 def test_symbols_without_text_are_refused(quick, make_pairs):
-    with pytest.raises(df.DiscoFrameError, match='"text"'):
+    with pytest.raises(df.DiscoFrameError, match="needs a Texts view"):
         df.train(make_pairs(20), encoders=["words"], classifier=quick, jobs=1)
 
 

@@ -96,8 +96,6 @@ def marked(views: Sequence[df.View]) -> tuple[list[str], list[str]]:
     """The left and the right texts, each after its symbols."""
     texts = [view for view in views if isinstance(view, df.Texts)]
     symbols = [view for view in views if isinstance(view, df.Symbols)]
-    if not texts:
-        raise df.DiscoFrameError('the classifier "transformer" reads text. Add the encoder "text".')
     sides: tuple[list[str], list[str]] = [], []
     for row in range(len(texts[0])):
         spans = zip(*[(view.left[row], view.right[row]) for view in texts], strict=True)

@@ -1,9 +1,8 @@
 """The training loop. Each step depends only on the seed and its number, so a resumed training is the same training."""
 
-import logging
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -30,8 +29,6 @@ _DECAY = 0.01
 _HEAD_RATE = 10
 """The head starts from nothing, so it learns this many times as fast as the encoder."""
 
-_log = logging.getLogger("discoframe.transformer")
-
 
 def fine_tune(options: Transformer, data: df.Training[Sequence[df.View]]) -> FineTuned:
     device, start = best_device(options.gpu), data.start
@@ -44,7 +41,7 @@ def fine_tune(options: Transformer, data: df.Training[Sequence[df.View]]) -> Fin
     if start and start.labels == data.labels:
         head[:size] = start.head
     tuner = _Tuner(options, backbone, head, size, train, held, data.seed)
-    tuner.run()
+    tuner.run(data.progress)
     return FineTuned(options, backbone, data.labels, tuner.label_head(), tuner.progress.scale, tuner.progress.losses)
 
 
@@ -83,6 +80,7 @@ class _Tuner:
         )
         self.rate = min(2.5e-5 * (768 / backbone.width) ** 2, 5e-4) if options.rate is None else options.rate
         self.per_epoch = math.ceil(len(train) / options.batch)
+        self.total = self.per_epoch * options.epochs
         self.step_weight = train.weights.mean() * min(options.batch, len(train))
         self.head = torch.tensor(head, device=backbone.device, requires_grad=True)
         encoder = dict(backbone.network.named_parameters(prefix="encoder"))
@@ -97,7 +95,7 @@ class _Tuner:
         self.best: dict[str, torch.Tensor] = {}
         self.path = None if options.checkpoint is None else self._path()
 
-    def run(self) -> None:
+    def run(self, report: Callable[[int, int, str], None]) -> None:
         """Train, and leave the best epoch's weights in the network."""
         self._resume()
         saved = time.monotonic()
@@ -106,18 +104,20 @@ class _Tuner:
             epoch, done = divmod(self.progress.step, self.per_epoch)
             self.backbone.network.train()
             for rows in shuffled_batches(lengths, self.options.batch, np.random.default_rng([self.seed, epoch]))[done:]:
+                report(self.progress.step, self.total, "steps")
                 self._step(self.train.take(rows))
                 if self.progress.step % self.per_epoch == 0:
                     self._end_epoch(epoch + 1)
                 if self.progress.finished or time.monotonic() - saved >= (self.options.checkpoint or 0):
                     self._save()
                     saved = time.monotonic()
+        report(self.total, self.total, "steps")
 
     def label_head(self) -> NDArray[np.float32]:
         return np.array(self.head.detach()[: self.size].cpu().numpy())
 
     def _step(self, batch: Tokenised) -> None:
-        step, total, device = self.progress.step, self.per_epoch * self.options.epochs, self.backbone.device
+        step, total, device = self.progress.step, self.total, self.backbone.device
         rising = math.ceil(_WARM_UP * total)
         for group in self.optimiser.param_groups:
             group["lr"] = self.rate * group["speed"] * min((step + 1) / rising, (total - step) / (total - rising + 1))
@@ -148,8 +148,6 @@ class _Tuner:
         # The raw loss rises with a network's confidence while its answers still improve. The calibrated one does not.
         likelihoods = softmax(scale * scores)[np.arange(len(held)), held.labels]
         progress.losses.append(float(np.average(-np.log(likelihoods.clip(1e-12)), weights=held.weights)))
-        accuracy = np.mean(scores.argmax(axis=1) == held.labels)
-        _log.info("epoch %d: held-out loss %.4f, accuracy %.1f%%", epoch, progress.losses[-1], 100 * accuracy)
         stale = epoch - 1 - int(np.argmin(progress.losses))
         if not stale:
             progress.scale = scale
@@ -175,7 +173,6 @@ class _Tuner:
             parts |= {"best": self.best} | {str(n): each for n, each in self.optimiser.state_dict()["state"].items()}
         tensors = {f"{part}/{name}": each.detach() for part, named in parts.items() for name, each in named.items()}
         checkpoints.write(self.path, asdict(self.progress), tensors)
-        _log.info("checkpoint at step %d of at most %d", self.progress.step, self.per_epoch * self.options.epochs)
 
     def _resume(self) -> None:
         if not (found := self.path and checkpoints.read(self.path)):
@@ -189,7 +186,6 @@ class _Tuner:
         self._load(parts.pop("weights"))
         moments = {int(number): each for number, each in parts.items()}
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
-        _log.info("resumed at step %d", self.progress.step)
 
     def _load(self, weights: dict[str, torch.Tensor]) -> None:
         for name, parameter in self.parameters.items():
