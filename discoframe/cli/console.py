@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from discoframe.data.atomic import check_file, replacing_file
+from discoframe.data.errors import DiscoFrameError
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -26,7 +27,7 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 @contextmanager
-def working(plugins: Sequence[Path] | None, *outputs: Path | None) -> Iterator["Registry"]:
+def working(plugins: Sequence[Path] | None, *outputs: Path | None, inputs: Sequence[str] = ()) -> Iterator["Registry"]:
     """A registry with the user's local plugins and the progress display, once `outputs` are known to be writable."""
     from discoframe.plugin.registry import Registry
     from discoframe.report.progress import ProgressDisplay
@@ -35,6 +36,10 @@ def working(plugins: Sequence[Path] | None, *outputs: Path | None) -> Iterator["
     gc.set_threshold(200_000)
     for output in filter(None, outputs):
         check_file(output)
+        if output.is_file() and output.resolve() in {Path(path).resolve() for path in inputs}:
+            raise DiscoFrameError(f"{output} is also the input, which would be lost. Write to another file.")
+        if output.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+            raise DiscoFrameError(f"{output} would hold JSON Lines, and not a table. Name a .jsonl file.")
     registry = Registry(plugins or ())
     for plugin in plugins or ():
         if plugin.name in registry.broken:

@@ -31,7 +31,7 @@ def encode(
 
     if len(encoders) > 1 and not stats:
         raise df.DiscoFrameError("give one --encoder, or add --stats to compare several.")
-    with working(plugins, output) as registry:
+    with working(plugins, output, inputs=paths) as registry:
         for choice in encoders:
             registry.build("encoder", choice)
         pairs = df.read_pairs(

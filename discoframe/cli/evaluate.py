@@ -3,7 +3,18 @@ from typing import Annotated, Literal
 import typer
 
 import discoframe as df
-from discoframe.cli.arguments import Jobs, Labels, ModelFolder, Output, Pairs, Plugins, Reader, SkipBadFiles, Types
+from discoframe.cli.arguments import (
+    Annotators,
+    Jobs,
+    Labels,
+    ModelFolder,
+    Output,
+    Pairs,
+    Plugins,
+    Reader,
+    SkipBadFiles,
+    Types,
+)
 from discoframe.cli.console import console, show_funnel, working, write_lines
 
 
@@ -14,6 +25,7 @@ def evaluate(
         Literal["table", "json"], typer.Option("--format", help="How scores are printed. A file always gets JSON.")
     ] = "table",
     output: Output = None,
+    annotators: Annotators = None,
     reader: Reader = None,
     types: Types = None,
     labels: Labels = None,
@@ -28,8 +40,8 @@ def evaluate(
     from discoframe.pipeline.training import labelled
     from discoframe.report.tables import score_tables, subset_tables, summary_table
 
-    with working(plugins, output) as registry:
-        model = df.load(folder, registry=registry)
+    with working(plugins, output, inputs=paths) as registry:
+        model = df.load(folder, annotators=annotators or (), registry=registry)
         pairs = labelled(
             df.read_pairs(
                 paths, reader=reader, types=types or (), labels=labels, skip_bad_files=skip_bad_files, registry=registry

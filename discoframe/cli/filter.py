@@ -33,7 +33,7 @@ def filter(
     if dropped and output and dropped.resolve() == output.resolve():
         raise df.DiscoFrameError("--dropped and --output name the same file.")
     with ExitStack() as files:
-        with working(plugins, output, dropped) as registry:
+        with working(plugins, output, dropped, inputs=paths) as registry:
             for choice in filters:
                 registry.build("filter", choice)
             rest = files.enter_context(replacing_file(dropped)) if dropped else None

@@ -24,7 +24,7 @@ def mine(
     """Mine labelled pairs from raw text."""
     from discoframe.pipeline.mining import require_pairs
 
-    with working(plugins, output) as registry:
+    with working(plugins, output, inputs=texts) as registry:
         pairs = df.mine(
             texts,
             miners=miners,

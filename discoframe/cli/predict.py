@@ -4,7 +4,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import discoframe as df
-from discoframe.cli.arguments import Jobs, Labels, ModelFolder, Output, Pairs, Plugins, Reader, SkipBadFiles, Types
+from discoframe.cli.arguments import (
+    Annotators,
+    Jobs,
+    Labels,
+    ModelFolder,
+    Output,
+    Pairs,
+    Plugins,
+    Reader,
+    SkipBadFiles,
+    Types,
+)
 from discoframe.cli.console import note, show_funnel, working, write_lines
 
 if TYPE_CHECKING:
@@ -24,6 +35,7 @@ def predict(
         ),
     ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Add the word pairs or rules behind each label.")] = False,
+    annotators: Annotators = None,
     reader: Reader = None,
     types: Types = None,
     labels: Labels = None,
@@ -37,11 +49,17 @@ def predict(
     from discoframe.pipeline.engine import Engine
     from discoframe.pipeline.relabelling import RECORDS, output_format, relabelled
 
-    with working(plugins, output) as registry, Engine(registry, jobs=jobs) as engine:
-        model = df.load(folder, registry=registry)
+    with working(plugins, output, inputs=paths) as registry, Engine(registry, jobs=jobs) as engine:
+        model = df.load(folder, annotators=annotators or (), registry=registry)
         if (form := output_format(registry, form, output)) == RECORDS:
             pairs = df.read_pairs(
-                paths, reader=reader, types=types or (), labels=labels, skip_bad_files=skip_bad_files, registry=registry
+                paths,
+                reader=reader,
+                types=types or (),
+                labels=labels,
+                skip_bad_files=skip_bad_files,
+                keep_empty=True,
+                registry=registry,
             )
             funnel, answers = pairs.funnel, _answers(model, pairs, engine, explain)
             lines = (

@@ -14,6 +14,8 @@ class Drop(Struct, frozen=True, gc=False):
     """Returned in place of an item to leave it out. Each distinct reason is counted in the funnel."""
 
     reason: str
+    row: Any = None
+    """A reader may add the row's `Record`, if it is of no use for learning but `predict` should still answer it."""
 
 
 class Pair(Struct, frozen=True, gc=False):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from discoframe.data.errors import DiscoFrameError
 from discoframe.data.funnel import Stage
-from discoframe.data.keys import Keys, document_keys, group_keys, pair_keys, span_keys, uniform
+from discoframe.data.keys import NO_WORDS, Keys, document_keys, group_keys, pair_keys, span_keys, uniform
 from discoframe.data.pairset import PairSet
 
 Side = Literal["train", "dev", "test"]
@@ -53,12 +53,21 @@ def without_duplicates(pairs: PairSet) -> PairSet:
     return pairs.take(np.sort(first)).after(stage)
 
 
-def leaks(train: PairSet, held_out: Sequence[PairSet], *, documents: bool = True) -> tuple[Mask, Stage]:
-    """Which training pairs are clean: they equal no held-out pair and, with `documents`, share no document with one."""
+def leaks(
+    train: PairSet, held_out: Sequence[PairSet], *, documents: bool = True, spans: bool = False
+) -> tuple[Mask, Stage]:
+    """Which training pairs are clean.
+
+    They equal no held-out pair; with `documents`, they share no document with one; and with `spans`,
+    those that have no document share no span with one.
+    """
     others = sum(held_out, PairSet())
-    equal = np.isin(pair_keys(span_keys(train)), pair_keys(span_keys(others)))
-    shared = from_documents(train, others) & ~equal if documents else np.zeros(len(train), bool)
-    reasons = {"equals a held-out pair": equal.sum(), "comes from a held-out document": shared.sum()}
+    own, theirs = span_keys(train), span_keys(others)
+    equal = np.isin(pair_keys(own), pair_keys(theirs))
+    shared = from_documents(train, others) if documents else np.zeros(len(train), bool)
+    if spans:
+        shared |= (document_keys(train) == 0) & (np.isin(own, theirs) & (own != NO_WORDS)).any(axis=1)
+    reasons = {"equals a held-out pair": equal.sum(), "comes from a held-out document": (shared & ~equal).sum()}
     return ~equal & ~shared, Stage.dropping("remove leaks", len(train), reasons)
 
 

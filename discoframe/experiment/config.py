@@ -35,8 +35,10 @@ class ModelTable:
     """The `[model]` table."""
 
     filters: tuple[Any, ...] = option((), "Filters that only narrow spans. They are saved, and replayed on every pair.")
-    encoders: tuple[Any, ...] | None = option(None, "Encoders, which all feed the classifier.")
-    classifier: Any = option(None, "The classifier.")
+    encoders: tuple[Any, ...] | None = option(
+        None, "Encoders, which all feed the classifier. By default, those that suit it."
+    )
+    classifier: Any = option(None, "The classifier. The default is in `registry.toml`.")
     prior: Literal["uniform"] | dict[str, float] | None = option(
         None, "The labels' shares where the model will be used, if they differ from those in training."
     )

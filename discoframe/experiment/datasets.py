@@ -53,12 +53,13 @@ class DataSets:
         return len(steps)
 
     def sample_size(self, cell: Cell, name: str) -> int | dict[str, int] | None:
-        """Where a sweep varies the training set's `per_label`, the split is made on the largest sample."""
+        """Where a sweep varies the training set's `per_label`, the split is made on a sample that holds them all."""
         own = cell.data[name].spec.per_label
-        if name != cell.config.train or not isinstance(own, int):
-            return own
         sizes = [other.data[name].spec.per_label for other in self._cells if other.config.train == name]
-        return max(size for size in sizes if isinstance(size, int))
+        if name != cell.config.train or all(size == own for size in sizes):
+            return own
+        numbers = [size for size in sizes if isinstance(size, int)]
+        return max(numbers) if len(numbers) == len(sizes) else None
 
     def build(self, cell: Cell, name: str) -> PairSet:
         """The set before any split: read or mined, filtered and sampled."""
@@ -106,15 +107,19 @@ def named(pairs: PairSet, name: str) -> PairSet:
     return evolve(pairs, funnel=tuple([stage if stage.data else evolve(stage, data=name) for stage in pairs.funnel]))
 
 
+def wanted_sizes(per_label: int | Mapping[str, int], counts: Mapping[str, int]) -> dict[str, int]:
+    if isinstance(per_label, int):
+        return dict.fromkeys(sorted(counts), min([per_label, *counts.values()]))
+    wanted = {normal(label): count for label, count in per_label.items()}
+    if absent := wanted.keys() - counts.keys():
+        raise DiscoFrameError(f'per_label: no pair has the label "{min(absent)}". {suggest(min(absent), counts)}')
+    return wanted
+
+
 def _sampled(cell: Cell, steps: Sequence[FilterStep], pairs: PairSet, size: int | Mapping[str, int]) -> PairSet:
     """A seeded sample of the pairs that pass the filters. Only as many are filtered, and so parsed, as it needs."""
     order = sample_order(pairs, cell.engine.seed)
-    if isinstance(size, int):
-        wanted = dict.fromkeys(order, min([size, *map(len, order.values())]))
-    else:
-        wanted = {normal(label): count for label, count in size.items()}
-        if absent := wanted.keys() - order.keys():
-            raise DiscoFrameError(f'per_label: no pair has the label "{min(absent)}". {suggest(min(absent), order)}')
+    wanted = wanted_sizes(size, pairs.label_counts())
     stages = [step.stage() for step in steps]
     drawn, have = dict.fromkeys(wanted, 0), dict.fromkeys(wanted, 0)
     passed, origins = PairSet(), [np.empty(0, np.int64)]

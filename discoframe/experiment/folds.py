@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from discoframe.data.errors import DiscoFrameError
 from discoframe.data.funnel import Stage
-from discoframe.data.keys import group_keys, pair_keys, span_keys
+from discoframe.data.keys import group_keys
 from discoframe.data.pairset import PairSet
 from discoframe.evaluation.splits import first_rows, fold_numbers, leaks, sample_order
 from discoframe.experiment.datasets import DataSets
@@ -151,6 +151,11 @@ class Folding:
             order = sample_order(train, cell.engine.seed) if cell.config.evaluation.pairwise else {}
             for task in self.tasks:
                 size = min(len(order.get(label, ())) for label in task.labels)
+                if task.balanced and not size:
+                    raise DiscoFrameError(
+                        f'evaluation: fold {number} leaves no training pair for one side of "{task.name}". '
+                        "Merge or leave out rare labels with a label map."
+                    )
                 chosen = train.take(first_rows(order, dict.fromkeys(task.labels, size))) if task.balanced else train
                 scored = {}
                 for target, pairs in targets.items():
@@ -210,15 +215,15 @@ class Folding:
             yield 0, 0, self._prepared(train), None
             return
         everything = parts.tests[cell.config.train]
-        groups, keys = group_keys(everything), pair_keys(span_keys(everything))
-        pool_keys = pair_keys(span_keys(pool.pairs))
+        groups = group_keys(everything)
         leaked = Stage("remove leaks, over all folds", data=cell.config.train)
         for repeat in range(evaluation.repeats):
             numbers = fold_numbers(groups, evaluation.folds, seed, repeat)
             for number in range(evaluation.folds):
                 held_out = numbers == number
                 outside = ~held_out[pool.rows]
-                clean = outside & ~np.isin(keys[pool.rows], keys[held_out]) & ~np.isin(pool_keys, keys[held_out])
+                tested = everything.take(held_out)
+                clean = outside & leaks(everything, [tested])[0][pool.rows] & leaks(pool.pairs, [tested])[0]
                 leaked.taken, leaked.kept = leaked.taken + int(outside.sum()), leaked.kept + int(clean.sum())
                 if parts.late_filters:
                     train = self.cell.recipe.prepare(
@@ -228,7 +233,7 @@ class Folding:
                     train = self._prepared(pool.pairs).take(clean)
                 yield repeat, number, train, held_out
         if leaked.kept < leaked.taken:
-            leaked.dropped["equals a held-out pair"] = leaked.taken - leaked.kept
+            leaked.dropped["equals a held-out pair, or shares a document with one"] = leaked.taken - leaked.kept
             self.stages = [leaked]
 
     def _prepared(self, pairs: PairSet) -> PairSet:

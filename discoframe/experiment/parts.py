@@ -1,6 +1,6 @@
 """Dividing a cell's data sets into training, development and test parts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from discoframe.data.errors import DiscoFrameError, located
 from discoframe.data.funnel import Stage
+from discoframe.data.keys import span_keys
 from discoframe.data.pairset import PairSet
 from discoframe.evaluation.splits import Mask, Side, first_rows, from_documents, leaks, sample_order, sides
-from discoframe.experiment.datasets import DataSets, named
+from discoframe.experiment.datasets import DataSets, named, wanted_sizes
 from discoframe.experiment.planning import Cell
 from discoframe.pipeline.filtering import FilterStep
 from discoframe.pipeline.labels import normal
@@ -84,10 +85,14 @@ def _split(cell: Cell, data: DataSets, *, with_dev: bool = True) -> Parts:
     trained = (name, *config.other_training)
 
     def same_corpus(other: str, own: str) -> bool:
-        """A mined set that shares documents with a training set gives only its held-out side."""
-        if other == own or not cell.data[other].miners:
-            return other == own
-        return bool(from_documents(built[other], data.source(cell, own)).any())
+        """Whether a set gives only its held-out side: it is a training set, lends to one, or is mined from its text."""
+        if other == own or other in (cell.data[own].spec.borrow or {}).values():
+            return True
+        if not cell.data[other].miners:
+            return False
+        shared = built[other].take(from_documents(built[other], source := data.source(cell, own)))
+        # Ids alone may agree by chance, as those of numbered files do.
+        return bool(np.isin(span_keys(shared), span_keys(source)).any())
 
     def on_side(each: str, side: Side, shares: tuple[float, float]) -> PairSet:
         mask = sides(built[each], cell.engine.seed, *shares)[side]
@@ -131,7 +136,10 @@ def _split(cell: Cell, data: DataSets, *, with_dev: bool = True) -> Parts:
         if evaluation.folds:
             return Parts(train, None, {name: train.pairs}, others)
         tests = {each: part(each, "test") for each in evaluation.test}
-        parts = Parts(train, part(dev_name, "dev") if dev_name else None, tests, others)
+        parts = Parts(train, None, tests, others)
+        if dev_name:
+            dev = _without_leaks(cell, parts, Subset.whole(part(dev_name, "dev")), "dev").pairs
+            parts = evolve(parts, dev=named(dev, dev_name))
         clean = {
             each: named(_without_leaks(cell, parts, Subset.whole(own)).pairs, each) for each, own in others.items()
         }
@@ -158,12 +166,14 @@ def _borrowing(pairs: PairSet, lent: PairSet, label: str, lender: str, seed: int
     return (own + evolve(lent.take(rows), funnel=())).after(stage)
 
 
-def _without_leaks(cell: Cell, parts: Parts, train: Subset) -> Subset:
+def _without_leaks(cell: Cell, parts: Parts, train: Subset, role: str = "training") -> Subset:
     held_out = [*parts.tests.values(), *([parts.dev] if parts.dev else [])]
-    clean, stage = leaks(train.pairs, held_out, documents=not cell.config.evaluation.shared_documents)
+    # Sets that name their parts were grouped each on its own, so pairs with no document may have parted.
+    by_part = any(data.spec.part for data in cell.data.values())
+    clean, stage = leaks(train.pairs, held_out, documents=not cell.config.evaluation.shared_documents, spans=by_part)
     if len(clean) and not clean.any():
         raise DiscoFrameError(
-            f"evaluation: no training pair is left.{why_empty(PairSet().after(stage))} To split the documents that the "
+            f"evaluation: no {role} pair is left.{why_empty(PairSet().after(stage))} To split the documents that the "
             'sets share, give the test set part = "test"; or set shared_documents = true.'
         )
     return train.keep(clean, stage)
@@ -192,16 +202,22 @@ def _filtered(cell: Cell, data: DataSets, parts: Parts) -> Parts:
 
 def _sized(cell: Cell, data: DataSets, parts: Parts, rivals: list[Counter[str]]) -> Parts:
     evaluation, name = cell.config.evaluation, cell.config.train
-    own, largest = cell.data[name].spec.per_label, data.sample_size(cell, name)
-    fraction = evaluation.train_fraction
-    if isinstance(own, int) and isinstance(largest, int) and own < largest:
-        fraction *= min(1, own / max(data.build(cell, name).label_counts().values()))
+    own, drawn = cell.data[name].spec.per_label, data.sample_size(cell, name)
+    shares: dict[str, float] = defaultdict(lambda: 1.0)
+    if own is not None and own != drawn:
+        whole = data.build(cell, name).label_counts()
+        wanted = wanted_sizes(own, whole)
+        shares |= {label: min(1, wanted.get(label, 0) / count) for label, count in whole.items()}
     counts = data.once(["counts", id(parts)], parts.train.pairs.label_counts)
     equal = {
         label: min([count, *(rival[label] for rival in rivals if rival[label] and evaluation.equal_size)])
         for label, count in counts.items()
     }
-    sizes = {label: max(1, round(count * fraction)) for label, count in equal.items()}
+    sizes = {
+        label: max(1, round(count * shares[label] * evaluation.train_fraction))
+        for label, count in equal.items()
+        if shares[label]
+    }
 
     def make() -> Parts:
         train = parts.train

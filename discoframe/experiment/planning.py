@@ -108,10 +108,7 @@ def plan_experiment(
     with located(str(path or "")):
         tables = {"name": path.stem} | Source(path).toml() if path else dict(experiment)  # type: ignore[arg-type]
         registry = registry.copy() if registry else Registry()
-        if isinstance(model := tables.get("model", {}), Mapping):
-            defaults = {"encoders": list(registry.defaults.encoders), "classifier": registry.defaults.classifier}
-            tables["model"] = defaults | dict(model)
-        tables = sweep.overridden(tables, settings or {})
+        tables = sweep.overridden(_with_default_model(tables, settings or {}, registry), settings or {})
         top = structure(Experiment, tables, "an experiment", "key")
         with located("plugins"):
             for plugin in top.plugins:
@@ -151,6 +148,7 @@ class _Planner:
         self._engine = engine
         self._dry_run = dry_run
         self._inputs: dict[bytes, Inputs] = {}
+        self._ids: dict[Path | None, str] = {}
         self.missing: list[str] = []
         self.notes: list[str] = []
 
@@ -207,6 +205,9 @@ class _Planner:
             if used and key not in self._inputs:
                 paths = [_data_path(path) for path in spec.path]
                 self._inputs[key] = find_inputs(engine, paths, "documents" if miners else "pairs", reader)
+                # A file that two sets reach from different folders must be one document to both.
+                for source, _ in self._inputs[key].files:
+                    source.id = self._ids.setdefault(source.path and source.path.resolve(), source.id)
         return DataPlan(name, spec, self._inputs.get(key, Inputs(())), reader, chosen, miners, steps)
 
     @contextmanager
@@ -218,6 +219,18 @@ class _Planner:
             if not self._dry_run:
                 raise
             self.missing.append(str(error))
+
+
+def _with_default_model(tables: dict[str, Any], settings: Mapping[str, Any], registry: Registry) -> dict[str, Any]:
+    """Write out the default components whose options are to be set or swept."""
+    if not isinstance(model := tables.get("model", {}), Mapping):
+        return tables
+    model = {"classifier": registry.defaults.classifier, **model}
+    if any("model.encoders." in key for key in (*settings, *sweep.axes(tables))):
+        with located("model.classifier"):
+            classifier = registry.build("classifier", settings.get("model.classifier", model["classifier"]), base=None)
+        model.setdefault("encoders", registry.defaults.encoders_for(classifier.name))
+    return tables | {"model": model}
 
 
 def _config_file(name: PathLike) -> Path:

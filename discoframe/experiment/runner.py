@@ -7,7 +7,7 @@ from attrs import evolve
 
 from discoframe.data.errors import located
 from discoframe.data.funnel import Stage
-from discoframe.experiment.comparison import compare_cells
+from discoframe.experiment.comparison import compare_cells, same_pairs
 from discoframe.experiment.datasets import DataSets
 from discoframe.experiment.fitting import outcomes_of
 from discoframe.experiment.folds import Folding
@@ -57,7 +57,7 @@ def run_plan(plan: Plan) -> Results:
         signature=signature,
         versions=versions,
         chosen=cell.number,
-        notes=list(plan.notes),
+        notes=[*plan.notes, *_caveats(plan.cells, outcomes)],
         model=model,
         outcomes=outcomes,
         **plain(stored),
@@ -77,6 +77,14 @@ def _choose(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> Cell:
         )
 
     return max(cells, key=merit) if len(cells) > 1 else cells[0]
+
+
+def _caveats(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> list[str]:
+    part = "test" if cells[0].config.evaluation.folds else "dev"
+    sides = [[each for each in outcomes if (each.cell, each.target.part) == (cell.number, part)] for cell in cells]
+    if all(same_pairs(side, sides[0]) for side in sides[1:]):
+        return []
+    return ["The cells were scored on different pairs, so the choice among them says little. Name one set as dev."]
 
 
 def _final_model(cell: Cell, data: DataSets) -> Model:

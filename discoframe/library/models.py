@@ -57,9 +57,12 @@ def plan_training(
     return [step for step in steps if not step.replayable], recipe
 
 
-def load(path: PathLike, *, registry: Registry | None = None) -> Model:
-    """Open a saved model. Its components are found by name in the registry; its files run no code."""
-    return Model.load(path, registry)
+def load(path: PathLike, *, annotators: Choices = (), registry: Registry | None = None) -> Model:
+    """Open a saved model. Its components are found by name in the registry; its files run no code.
+
+    `annotators` replace those that it was trained with, for the layers that they provide.
+    """
+    return Model.load(path, registry, annotators)
 
 
 def evaluate(model: Model, pairs: PairInput, *, jobs: int | None = None, registry: Registry | None = None) -> Scores:

@@ -31,12 +31,17 @@ def read_pairs(
     types: str | Iterable[str] = (),
     labels: str | Mapping[str, Any] | None = None,
     skip_bad_files: bool = False,
+    keep_empty: bool = False,
     registry: Registry | None = None,
 ) -> PairSet:
-    """Read stored or labelled pairs, keeping only the relation `types` named, through the label map `labels`."""
+    """Read stored or labelled pairs, keeping only the relation `types` named, through the label map `labels`.
+
+    Rows with an empty span are left out and counted, unless `keep_empty`.
+    """
     engine = Engine(registry, jobs=1)
     chosen = selection(engine, types, labels)
-    return Reading(engine, find_inputs(engine, paths, "pairs", reader), skip_bad_files=skip_bad_files).pairs(chosen)
+    reading = Reading(engine, find_inputs(engine, paths, "pairs", reader), skip_bad_files=skip_bad_files)
+    return reading.pairs(chosen, keep_empty=keep_empty)
 
 
 def read_documents(

@@ -70,8 +70,20 @@ def find_inputs(
                 skipped[f"no reader for {source.suffix or 'files without a suffix'}"] += 1
     if not files:
         raise DiscoFrameError("no input was named.")
+    _tell_apart([source for source, _ in files.values()])
     stage = Stage("find files", len(files) + skipped.total(), len(files), skipped, "files") if skipped else None
     return Inputs(tuple(files.values()), stage, frozenset(unnamed))
+
+
+def _tell_apart(sources: Sequence[Source]) -> None:
+    """Give files of one name in different named folders ids that start from the folder above them all."""
+    namesakes = defaultdict(list)
+    for source in sources:
+        if source.path:
+            namesakes[source.id, source.suffix].append((source, source.path.resolve()))
+    for group in namesakes.values():
+        for source, path in group if len(group) > 1 else ():
+            source.id = _source(path, Path(os.path.commonpath([other.parent for _, other in group]))).id
 
 
 def _default(engine: Engine, source: Source, content: Content) -> str:

@@ -22,6 +22,7 @@ from discoframe.pipeline.filtering import plan_filters
 from discoframe.pipeline.layers import plan_layers, required
 from discoframe.pipeline.recipe import Recipe
 from discoframe.pipeline.workers import Workers
+from discoframe.plugin.component import Choice
 from discoframe.plugin.registry import Registry
 
 _EXPLAINED_AT_ONCE = 256
@@ -129,13 +130,15 @@ class Model:
         storage.write(saved, Path(path))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], registry: Registry | None = None) -> Self:
+    def load(
+        cls, path: str | os.PathLike[str], registry: Registry | None = None, preferred: Choice | Iterable[Choice] = ()
+    ) -> Self:
         """Open a saved model. Its components are found by name in the registry; its files run no code."""
         saved = storage.read(Path(path))
         with located(str(path)):
-            engine = Engine(registry, jobs=1)
+            engine = Engine(registry, annotators=preferred, jobs=1)
             annotators = {part.name: part.component("annotator", engine.registry) for part in saved.annotators}
-            engine.providers = {layer: annotators[name] for layer, name in saved.layers.items()}
+            engine.providers = {layer: annotators[name] for layer, name in saved.layers.items()} | engine.providers
             filters = [part.component("filter", engine.registry) for part in saved.filters]
             encoders = tuple([part.component("encoder", engine.registry) for part in saved.encoders])
             classifier = saved.classifier.component("classifier", engine.registry)

@@ -50,9 +50,11 @@ class Reading:
                 self._rows.kept += 1
                 yield item
 
-    def pairs(self, selection: Selection) -> PairSet:
+    def pairs(self, selection: Selection, *, keep_empty: bool = False) -> PairSet:
         def selected() -> Iterator[Record]:
             for item, source in self._items(Record):
+                if keep_empty and type(item) is Drop and item.row:
+                    item = item.row
                 if reason := item.reason if type(item) is Drop else selection.reason_to_drop(item, source):
                     self._rows.dropped[reason] += 1
                 else:

@@ -68,7 +68,7 @@ def plan_recipe(
     with located(prefix and f"{prefix}.classifier"):
         learner = engine.build("classifier", defaults.classifier if classifier is None else classifier)
     with located(prefix and f"{prefix}.encoders"):
-        built = engine.build_all("encoder", defaults.encoders if encoders is None else encoders)
+        built = engine.build_all("encoder", defaults.encoders_for(learner.name) if encoders is None else encoders)
         if not built:
             raise DiscoFrameError("a model needs at least one encoder.")
         refuse_document_layers(built)

@@ -19,7 +19,8 @@ class Defaults:
     """The built-in manifest's choices for whatever the user leaves open."""
 
     miners: tuple[Any, ...] = ()
-    encoders: tuple[Any, ...] = ()
+    encoders: dict[str, list[Any]] = field(factory=dict)
+    """By the classifier's name, and under `*` for any other."""
     classifier: Any = None
     executor: Any = None
     audit: dict[str, Any] = field(factory=dict)
@@ -28,6 +29,9 @@ class Defaults:
     """The annotator for each layer."""
     readers: dict[str, str] = field(factory=dict)
     """The reader of `documents` and of `pairs` for a file that no reader claims."""
+
+    def encoders_for(self, classifier: str) -> list[Any]:
+        return self.encoders.get(classifier) or self.encoders.get("*", [])
 
 
 def builtin_manifest() -> Path:

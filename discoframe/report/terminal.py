@@ -19,6 +19,8 @@ def print_results(console: Console, results: Results) -> None:
     shown += [tables.sweep_table(results)] * (len(results.cells) > 1)
     for table in [*shown, tables.chosen_table(results)]:
         table.print(console)
+    for note in results.notes:
+        console.print(f"Note: {note}", markup=False, emoji=False, soft_wrap=True)
     console.print(f"Signature: {results.signature}", markup=False, emoji=False, soft_wrap=True)
 
 

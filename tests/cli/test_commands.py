@@ -38,6 +38,8 @@ def test_each_stage_runs_alone_and_they_chain(cli, sample, write):
         ("mine plain.txt --miner cue", 'Did you mean "cues"?'),
         ("mine plain.txt --miner cues:patterns", "Write name:option=value"),
         ("mine plain.txt -o model", "is a folder"),
+        ("filter one.jsonl --filter length --dropped one.jsonl", "is also the input"),
+        ("predict model one.jsonl -o out.csv", "would hold JSON Lines"),
         ("mine one.jsonl", "holds pairs"),
         ("train plain.txt -o model", "Mine it first"),
         ("train one.jsonl -o model", 'every training pair has the label "cause"'),
@@ -56,6 +58,20 @@ def test_a_mistake_gets_one_message_and_leaves_earlier_output_whole(cli, write, 
     before = {path: path.read_bytes() for path in Path().rglob("*.*")}
     assert message in cli(*command.split()).error
     assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
+
+
+def test_predict_answers_a_row_with_an_empty_span(cli, write, make_pairs):
+    df.train(make_pairs()).save("model")
+    write("rows.csv", "id,left,right\n1,a,b\n2,,b\n3,a,b\n")
+    assert [record["id"] for record in cli("predict", "model", "rows.csv").records] == ["1", "2", "3"]
+
+
+def test_only_the_cue_encoder_shows_the_cue(cli, write):
+    write("pairs.jsonl", [{"left": "a", "right": "b", "cue": "so"}, {"left": "a", "right": "b", "connective": "so"}])
+    assert [record["right"] for record in cli("encode", "pairs.jsonl", "--encoder", "cue").records] == [
+        ["so"],
+        ["NONE"],
+    ]
 
 
 def test_plugins_shows_components_and_their_options(cli):

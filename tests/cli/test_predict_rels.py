@@ -41,7 +41,7 @@ def test_a_file_without_labels_gains_the_column(cli, gold, write):
         (["--format", "rel"], 'Did you mean "rels"?'),
         (["-o", "out.rels", "--type", "implicit"], "keeps every row"),
         (["-o", "out.rels", "--reader", "table"], "the reader must be rels"),
-        (["-o", "gold.rels"], "gold labels would be lost"),
+        (["-o", "gold.rels"], "is also the input"),
         (["other.rels", "-o", "out.rels"], "have different columns"),
     ],
 )

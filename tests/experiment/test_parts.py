@@ -131,3 +131,46 @@ def test_a_filter_that_learns_sees_and_drops_training_pairs_only(run, make_pairs
     assert fitted[0] == learnt[0] - {min(learnt[0])}
     assert results.rows[0]["pairs"] == (400 if evaluation else 400 - len(learnt[0]))
     assert len(learnt[0]) < 400
+
+
+def test_dev_loses_what_it_shares_with_test(run, make_pairs):
+    test = make_pairs(100, seed=1, prefix="t")
+    sets = {"a": make_pairs(), "d": test[:50] + make_pairs(30, seed=2, prefix="v"), "t": test}
+    results, _ = run(sets, {"train": "a", "dev": "d", "test": "t"})
+    assert (results.dev_rows[0]["pairs"], results.rows[0]["pairs"]) == (30, 100)
+    with pytest.raises(df.DiscoFrameError, match="no dev pair is left"):
+        run(sets | {"d": test}, {"train": "a", "dev": "d", "test": "t"})
+
+
+def test_no_fold_trains_on_a_span_from_a_held_out_document(run, make_pairs):
+    records = [r | {"right_doc": f"d{n * 7 % 40}"} if n % 5 == 0 else r for n, r in enumerate(make_pairs(200))]
+    results, fitted = run({"a": records}, {"folds": 4})
+    for fold, own in enumerate(fitted[:4]):
+        sides = [[r for r, n in zip(records, results.outcomes[0].folds[0], strict=True) if n == fold]]
+        sides.append([r for r in records if r["left"] in own])
+        tested, trained = ({r[key] for r in side for key in ("doc", "right_doc") if key in r} for side in sides)
+        assert trained and tested.isdisjoint(trained)
+
+
+@pytest.mark.parametrize("sizes", [[50, "none"], [{"cause": 20, "contrast": 90}, {"cause": 90, "contrast": 20}]])
+def test_any_sweep_over_sample_size_keeps_the_test_pairs(run, make_pairs, sizes):
+    results, fitted = run({"a": make_pairs(1000)}, sweep={"data.a.per_label": sizes})
+    assert lefts(scored(results, cell=0)[0]) == lefts(scored(results, cell=1)[0])
+    assert 70 < len(fitted[0]) < 100
+    assert not any("different pairs" in note for note in results.notes)
+
+
+def test_a_set_that_lends_to_training_is_tested_on_its_held_out_side(run, make_pairs):
+    sets = {"a": make_pairs(), "b": make_pairs(600, ("z", "cause"), seed=1, prefix="b")}
+    results, _ = run(sets, {"train": "a", "test": ["a", "b"]}, a={"borrow": {"z": "b"}})
+    assert results.model.labels == ("cause", "contrast", "z")
+
+
+def test_a_file_is_one_document_from_whichever_folder_it_is_reached(write, sample, tmp_path):
+    for number, line in enumerate(sample.read_text().splitlines()):
+        write(f"all/{'ab'[number % 2]}/{number // 2}.txt", json.loads(line)["text"])
+    assert len(set(df.mine([tmp_path / "all/a", tmp_path / "all/b"], jobs=1).column("doc"))) == 30
+    data = {name: {"path": tmp_path / path, "miners": "cues"} for name, path in (("all", "all"), ("b", "all/b"))}
+    results = df.run({"data": data, "evaluation": {"train": "all", "test": "b", "test_share": 0.4}})
+    assert results.audit[0]["detail"].startswith("0 of")
+    assert all(doc.startswith("b/") for doc in results.outcomes[0].pairs.column("doc"))

@@ -36,7 +36,7 @@ class Masking:
         if left.strip("_ \t\r\n") and right.strip("_ \t\r\n"):
             return record
         if not left.strip() or not right.strip():
-            return df.Drop("a span is empty")
+            return df.Drop("a span is empty", record)
         return record if self.keep_masked or (left + right).strip("_ \t\r\n") else MASKED
 
 
@@ -72,8 +72,7 @@ class Columns(Masking):
         """A row's record, given `find`'s result for its columns."""
         values = {name: value for name, value in row.items() if name not in fields and name not in _ALIASES}
         values |= {field: row[name] for name, field in fields.items() if row.get(name) not in (None, "")}
-        if "left" not in values or "right" not in values:
-            return df.Drop("a span is empty")
+        values = {"left": "", "right": ""} | values
         if isinstance(senses := values.get("label"), list):
             values["label"], values["other_labels"] = next(iter(senses), None), senses[1:]
         if "connective" in values and str(values.get("type")).lower() == "explicit":

@@ -53,7 +53,15 @@ def is_clause(text: bytes) -> bool:
         return len(words) > 1 or not words[0].endswith(b"ed")
     if len(words) < 2 or words[0] in _NO_SUBJECTS:
         return False
-    return words[0].endswith(b"s") or (len(words) > 2 and words[1] not in _NO_SUBJECTS)
+    return (
+        words[0].endswith(b"s")
+        or (words[1].endswith(b"s") and len(words) == 2)
+        or (len(words) > 2 and words[1] not in _NO_SUBJECTS)
+    )
+
+
+def starts_with_verb(text: bytes) -> bool:
+    return any(map(_is_verb, text.split(None, 1)[:1]))
 
 
 def resumes(text: bytes) -> bool:

@@ -32,6 +32,7 @@ class Entry:
     not_after: tuple[str, ...] = df.option((), "None of these may come just before.")
     not_before: tuple[str, ...] = df.option((), "None of these may come just after.")
     not_with: tuple[str, ...] = df.option((), "None of these may come anywhere earlier in the sentence.")
+    not_followed_by: tuple[str, ...] = df.option((), "None of these may come anywhere later in the sentence.")
     opens_after: tuple[str, ...] = df.option((), "In a fronted pattern, BOS also matches just after these.")
 
 
@@ -123,6 +124,7 @@ def compile_entry(entry: Entry, lists: Mapping[str, Sequence[str]]) -> Pattern:
     def compiled(source: str) -> re.Pattern[str]:
         return re.compile(source, re.IGNORECASE)
 
+    later = rf"(?![\s\S]*?(?:(?<!\w)|(?!\w)){any_of(entry.not_followed_by)})" if entry.not_followed_by else ""
     return Pattern(
         entry,
         notation.shape,
@@ -132,7 +134,7 @@ def compile_entry(entry: Entry, lists: Mapping[str, Sequence[str]]) -> Pattern:
         separator=compiled(r"(?:(?<!\w)|(?!\w))" + sequence(notation.separator).replace(r"\s*", "", 1)),
         opens_after=compiled(rf"[\s,\"“]*{any_of(entry.opens_after, True)}"),
         allowed_before=compiled(guard(entry.only_after, entry.not_after, True)),
-        allowed_after=compiled(guard(entry.only_before, entry.not_before, False)),
+        allowed_after=compiled(guard(entry.only_before, entry.not_before, False) + later),
         not_with=_folded_search(expand(entry.not_with, lists)) if entry.not_with else None,
     )
 

@@ -66,8 +66,8 @@ def find_use(patterns: Sequence[Pattern], text: str, folded: bytes, sentence: df
         ):
             verdict = OTHER_SENSE
             continue
-        before = (start, start) if initial else trimmed(text, start, cue_start - reach)
-        use = _use(pattern, text, folded, hit, before, trimmed(text, trail.end(), end))
+        before = (start, start) if initial else trimmed(text, sentence[0], cue_start - reach)
+        use = _use(pattern, text, folded, hit, before, trimmed(text, trail.end(), sentence[1]))
         if isinstance(use, Use) or shape is Shape.FRONTED:
             return use
         verdict = use
@@ -80,7 +80,10 @@ def _use(pattern: Pattern, text: str, folded: bytes, hit: Hit, before: df.Range,
         return Use(pattern, hit, None, (from_a_break(text, before),))
     after = _up_to_a_break(text, after)
     if shape is Shape.EMBEDDED:
-        return NO_PATTERN if ";" in text[before[0] : hit[0]] else Use(pattern, hit, None, (before, after))
+        if ";" in text[before[0] : hit[0]]:
+            return NO_PATTERN
+        splits_predicate = clauses == "none" or english.starts_with_verb(folded[after[0] : after[1]])
+        return Use(pattern, hit, None, (before, after)) if splits_predicate else NO_CLAUSES
     if shape is Shape.FRONTED:
         return _fronted(pattern, text, folded, hit, after)
     left = None
