@@ -1,4 +1,4 @@
-"""Logistic regression over n-grams, span edges, word pairs and numbers."""
+"""Logistic regression, or a support vector machine, over n-grams, span edges, word pairs and numbers."""
 
 from collections.abc import Sequence
 from typing import ClassVar, Literal
@@ -12,8 +12,8 @@ from discoframe_plugins.classifiers.linear.columns import Columns, chunks, part,
 from discoframe_plugins.classifiers.linear.templates import MOST_VIEWS, Templates
 from discoframe_plugins.classifiers.linear.weights import Weights
 
-_COSTS = (0.2, 0.6, 2.0, 6.0)
-_UNTUNED_COST = 2.0
+_COSTS = {"logistic": (0.2, 0.6, 2.0, 6.0), "hinge": (0.01, 0.03, 0.1, 0.3)}
+"""What `auto` tries. With too few pairs to choose on, it takes the last but one."""
 _FEWEST_HELD_OUT = 20
 _FEW_PAIRS = 1000
 
@@ -36,6 +36,9 @@ class Linear:
         "auto", "Leave out features that occur fewer times. `auto` is 2, or 1 with under 1,000 pairs.", minimum=1
     )
     max_features: int = df.option(1_000_000, "Keep no more than this many of the commonest features.", minimum=1)
+    loss: Literal["logistic", "hinge"] = df.option(
+        "logistic", "`hinge`, a support vector machine's, is right a little more often, with poorer probabilities."
+    )
     cost: float | Literal["auto"] = df.option(
         "auto",
         "How closely to fit the training pairs: scikit-learn's C. `auto` chooses on a part of them.",
@@ -56,13 +59,13 @@ class Linear:
         min_count = (1 if len(labels) < _FEW_PAIRS else 2) if self.min_count == "auto" else self.min_count
         columns = Columns.fit(parts, self._templates(len(split(parts[0])[0])), min_count, self.max_features)
         rows = stacked(list(map(columns.rows, parts)))
-        problem = Problem(rows, labels, weights, (len(columns), len(data.labels)), data.seed)
+        problem = Problem(rows, labels, weights, (len(columns), len(data.labels)), self.loss, data.seed)
 
         masks = zip(inner_split(data.batches, data.seed), data.batches, strict=True)
         held = np.concatenate([mask[batch.weights > 0] for mask, batch in masks])
-        cost, scale = _UNTUNED_COST if self.cost == "auto" else self.cost, 1.0
+        cost, scale = _COSTS[self.loss][-2] if self.cost == "auto" else self.cost, 1.0
         if (self.cost == "auto" or self.calibrate) and min(held.sum(), (~held).sum()) >= _FEWEST_HELD_OUT:
-            cost, scale = problem.tune(_COSTS if self.cost == "auto" else [cost], held)
+            cost, scale = problem.tune(_COSTS[self.loss] if self.cost == "auto" else [cost], held)
         return Weights.of(columns, scale * problem.solve(cost, np.arange(len(labels))), parts[0])
 
     def restore(self, state: df.State) -> Weights:

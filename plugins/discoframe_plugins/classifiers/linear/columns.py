@@ -71,9 +71,9 @@ class Columns:
         """A feature counts once in a pair, however often it occurs."""
         pairs, (symbols, dense) = len(views[0]), split(views)
         rows, keys = self.templates.keys(symbols, pairs)
-        columns = _positions(self.keys, keys)
+        found = _positions(self.keys, keys)
         others = (np.arange(pairs) << 32)[:, None] + np.arange(len(self.keys), len(self))
-        cells = _distinct(np.concatenate(((rows << 32 | columns)[columns >= 0], others.ravel())))
+        cells = _distinct(np.concatenate(((rows << 32 | found)[found >= 0], others.ravel())))
         rows, columns = cells >> 32, cells.astype(np.int32)
         symbolic = columns < len(self.keys)
         groups = self.groups.take(self.keys.take(columns[symbolic]) >> TEMPLATE_SHIFT)
@@ -130,7 +130,10 @@ def _positions(known: Int64s, keys: Int64s) -> Int64s:
     """Where each key is among the sorted `known`, or -1."""
     if not len(known):
         return np.full(len(keys), -1)
-    positions = known.searchsorted(keys)
+    # Keys that are sought in order find the table in the processor's cache.
+    order = keys.argsort()
+    positions = np.empty_like(order)
+    positions[order] = known.searchsorted(keys.take(order))
     return np.where(known.take(positions, mode="clip") == keys, positions, -1)
 
 
