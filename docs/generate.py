@@ -91,7 +91,7 @@ def commands():
 
 
 def usage(option):
-    return f"{', '.join(option.opts)} {option.metavar or '/'.join(getattr(option.type, 'choices', ()))}".strip()
+    return f"{', '.join(option.opts)} {option.metavar or ''}".strip()
 
 
 def hook_reference():

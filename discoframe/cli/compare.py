@@ -12,11 +12,16 @@ def compare(
         list[Path], typer.Argument(metavar="RUN...", help="Folders that `run` wrote. The first is the baseline.")
     ],
     metric: Annotated[
-        Literal["accuracy", "macro_f1"], typer.Option("--metric", help="The score to compare.")
+        Literal["accuracy", "macro_f1"],
+        typer.Option("--metric", metavar="accuracy|macro_f1", help="The score to compare."),
     ] = "accuracy",
     form: Annotated[
         Literal["markdown", "latex", "csv"] | None,
-        typer.Option("--format", help="By default, what the output's suffix says, or a table for the terminal."),
+        typer.Option(
+            "--format",
+            metavar="markdown|latex|csv",
+            help="By default, what the output's suffix says, or a table for the terminal.",
+        ),
     ] = None,
     output: Output = None,
 ) -> None:

@@ -22,7 +22,8 @@ def evaluate(
     folder: ModelFolder,
     paths: Pairs,
     form: Annotated[
-        Literal["table", "json"], typer.Option("--format", help="How scores are printed. A file always gets JSON.")
+        Literal["table", "json"],
+        typer.Option("--format", metavar="table|json", help="How scores are printed. A file always gets JSON."),
     ] = "table",
     output: Output = None,
     annotators: Annotators = None,

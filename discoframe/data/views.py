@@ -15,6 +15,8 @@ Rows: TypeAlias = NDArray[np.int64]
 UNKNOWN = "<unk>"
 """The symbol for anything outside a vocabulary. A classifier always sees it as id 0."""
 
+_BLOCK = 16_384
+
 
 @frozen(eq=False)
 class Symbols:
@@ -92,7 +94,10 @@ class Symbols:
 
     def expand(self, function: Callable[[str], Iterable[str]]) -> Self:
         """Replace each symbol by any number of symbols. Costs one call per distinct symbol."""
-        table = self.from_spans(map(function, self.vocabulary))
+        return self.substituted(self.from_spans(map(function, self.vocabulary)))
+
+    def substituted(self, table: Self) -> Self:
+        """Replace each symbol by the span of `table` that has its id for a position."""
         ids, ends = _gather(table.ids, table.offsets, self.ids)
         return type(self)(ids, ends[self.offsets], table.vocabulary)
 
@@ -169,8 +174,15 @@ def _gather(
     ids: NDArray[np.int32], offsets: NDArray[np.int64], runs: NDArray[np.integer]
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """The chosen runs of `ids` laid end to end, with their new offsets."""
-    lengths = np.diff(offsets).take(runs)
-    ends = _offsets(lengths)
-    positions = np.repeat(offsets.take(runs) - ends[:-1], lengths)
-    positions += np.arange(len(positions))
-    return ids.take(positions), ends
+    sizes, ends = np.diff(offsets), np.zeros(len(runs) + 1, np.int64)
+    parts = []
+    # Arrays of this size stay in the processor's cache.
+    for first in range(0, max(len(runs), 1), _BLOCK):
+        block = runs[first : first + _BLOCK]
+        lengths = sizes.take(block)
+        local = _offsets(lengths)
+        positions = np.repeat(offsets.take(block) - local[:-1], lengths)
+        positions += np.arange(len(positions))
+        parts.append(ids.take(positions))
+        ends[first + 1 : first + len(local)] = local[1:] + ends[first]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts), ends

@@ -1,7 +1,9 @@
 """Reading files into documents or pairs, with every row accounted for."""
 
+import gc
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 from typing import Any
 
@@ -60,7 +62,8 @@ class Reading:
                 else:
                     yield item
 
-        pairs = PairSet.from_records(selected())
+        with _collector_paused():
+            pairs = PairSet.from_records(selected())
         self._rows.kept = len(pairs)
         return pairs.after(*self.funnel())
 
@@ -106,6 +109,18 @@ class Reading:
         if misfits and len(misfits) == len(files):
             raise misfits[0]
         self._engine.workers.progress("read", len(files), len(files), "files")
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Records form no cycles, and searching them for some again and again would take a quarter of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class _OtherKindError(DiscoFrameError):

@@ -1,8 +1,11 @@
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import discoframe as df
+from discoframe_plugins.annotators.basic import BasicAnnotator
 from discoframe_plugins.annotators.basic.tokens import split_word
 from discoframe_plugins.annotators.basic.words import intern_words
 
@@ -41,7 +44,8 @@ def test_raw_and_tokenised_text_give_the_same_tokens():
 
 @given(st.lists(st.text("ab.'nté🌧 \t\n\xa0\x1c\0", max_size=30), max_size=4).map(lambda texts: texts * 2))
 def test_the_compiled_tokeniser_equals_the_plain_one(texts):
-    fast = intern_words(texts).expand(split_word)
+    with patch("discoframe_plugins.annotators.basic._WORTH_COMPILING", 0), patch("discoframe.data.views._BLOCK", 3):
+        fast = BasicAnnotator().tokenise(texts)
     plain = [[token for word in text.split() for token in split_word(word)] for text in texts]
     assert [span for pair in range(len(fast)) for span in fast[pair]] == plain
 

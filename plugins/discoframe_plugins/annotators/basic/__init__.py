@@ -29,7 +29,8 @@ class BasicAnnotator:
             return df.Symbols.from_spans(map(str.split, texts)).expand(split_word)
         from discoframe_plugins.annotators.basic.words import intern_words
 
-        return intern_words(texts).expand(split_word)
+        words = intern_words(texts)
+        return words.substituted(intern_words([" ".join(split_word(word)) for word in words.vocabulary]))
 
     def annotate_document(self, document: df.Document, layers: AbstractSet[str]) -> dict[str, list[df.Range]]:
         return {"sentence": sentence_bounds(document.text)}

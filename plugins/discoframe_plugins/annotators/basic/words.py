@@ -17,7 +17,7 @@ def intern_words(texts: Sequence[str]) -> df.Symbols:
     data = np.frombuffer(b"\xff".join([*[text.encode("utf-8", "replace") for text in texts], b""]), np.uint8)
     most = len(data) // 2 + 1
     ids, offsets = np.empty(most, np.int32), np.zeros(len(texts) + 1, np.int64)
-    spelt, starts = np.empty(len(data) + 1, np.uint8), np.zeros(most + 1, np.int64)
+    spelt, starts = np.empty(len(data) + 1, np.uint8), np.zeros(most + 1, np.uint32)
     slots = 1 << 19
     while (types := _intern(data, np.zeros(slots, np.uint32), ids, offsets, spelt, starts)) < 0:
         slots *= 4
@@ -31,7 +31,7 @@ def _intern(
     ids: NDArray[np.int32],
     offsets: NDArray[np.int64],
     spelt: NDArray[np.uint8],
-    starts: NDArray[np.int64],
+    starts: NDArray[np.uint32],
 ) -> int:
     """Fill the last four arrays, and return the number of distinct words, or -1 if the hash table is too small.
 
