@@ -18,7 +18,7 @@ from timing import DISCOFRAME, best_of, data_folder
 
 TOKEN = re.compile(r"\w+|[^\w\s]")
 OPTIONS = {
-    "default": [],
+    "stems, overlap": ["--encoder", "stems", "--encoder", "overlap"],
     "words": ["--encoder", "words"],
     "words, fixed cost": ["--encoder", "words", "--classifier", "linear:loss=hinge,cost=0.03,calibrate=false"],
 }
