@@ -4,6 +4,7 @@ import gc
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -50,12 +51,14 @@ def working(plugins: Sequence[Path] | None, *outputs: Path | None, inputs: Seque
 
 
 def write_lines(lines: Iterable[bytes], output: Path | None) -> None:
+    remaining = iter(lines)
+    blocks = iter(lambda: b"\n".join([*islice(remaining, 256), b""]), b"")
     if output is None or str(output) == "-":
-        sys.stdout.buffer.writelines(line + b"\n" for line in lines)
+        sys.stdout.buffer.writelines(blocks)
         sys.stdout.buffer.flush()
     else:
         with replacing_file(output) as file:
-            file.writelines(line + b"\n" for line in lines)
+            file.writelines(blocks)
 
 
 def show_funnel(stages: "Sequence[Stage]") -> None:

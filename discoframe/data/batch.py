@@ -72,7 +72,10 @@ class PairBatch(Sequence[Pair]):
         if name in self._hidden:
             return [getattr(_EMPTY, name)] * len(self)
         values = self._shard.column(name)
-        return values if self._rows is None else [values[row] for row in self._rows.tolist()]
+        values = values if self._rows is None else [values[row] for row in self._rows.tolist()]
+        if name == "ranges" and "cue" in self._hidden:
+            return [ranges and Ranges(ranges.left, ranges.right) for ranges in values]
+        return values
 
     def derived(self, name: str, compute: Callable[[Sequence[Any]], NDArray[Any]]) -> NDArray[Any]:
         """An array with an item for each value of a column. It is computed once for the whole shard."""
@@ -93,8 +96,6 @@ class PairBatch(Sequence[Pair]):
             sentences = [sentence for _, context in places for sentence in context]
             with naming_document(self._sentences_by_document()):
                 annotated = iter(self._layers.annotate(sentences) if self._layers else sentences)
-            if "cue" in self._hidden:
-                places = [(Ranges(ranges.left, ranges.right), context) for ranges, context in places]
             yield [
                 record.to_pair(ranges, list(islice(annotated, len(context))))
                 for record, (ranges, context) in zip(records, places, strict=True)

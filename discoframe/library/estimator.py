@@ -29,7 +29,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """The arguments are those of `train`. After `fit`, `model_` is the `Model`.
 
     `X` is a list of pairs, a `PairSet`, an array of two columns, or a data frame with two columns or with
-    `left` and `right`. A component's option is the parameter `classifier__smoothing`, `encoders__vocabulary`
+    `left` and `right`. A component's option is the parameter `classifier__ngram`, `encoders__vocabulary`
     or, among several, `encoders__stems__vocabulary`.
     """
 
@@ -96,7 +96,10 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _set_option(self, path: list[str], value: Any) -> None:
         name, registry = path[0], self.registry or Registry()
         given = getattr(self, name)
-        given = getattr(registry.defaults, name, ()) if given is None else given
+        if given is None:
+            classifier = self.classifier or registry.defaults.classifier
+            usual = registry.defaults.encoders_for(registry.build("classifier", classifier).name)
+            given = {"classifier": classifier, "encoders": usual}.get(name, ())
         choices = list(given) if isinstance(given, list | tuple) else [given]
         tables = [_table(registry, name.removesuffix("s"), choice) for choice in choices]
         holder: dict[str, Any] = {name: tables[0] if name == "classifier" else tables}

@@ -28,6 +28,7 @@ def test_the_installed_encoder_runs_in_workers_and_sees_what_a_bag_of_words_cann
     experiment = {
         "jobs": 2,
         "data": {"d": {"path": str(write("pairs.jsonl", rows))}},
+        "model": {"classifier": "naive-bayes"},
         "evaluation": {"folds": 3},
         "sweep": {"model.encoders": ["words", "first-last"]},
     }

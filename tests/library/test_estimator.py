@@ -50,7 +50,7 @@ def test_labels_come_back_as_they_were_given(y):
 
 def test_grid_search_sets_the_options_of_components():
     grid = {"encoders__vocabulary": np.array([1, 50]), "classifier__smoothing": np.array([0.5])}
-    search = GridSearchCV(df.Estimator(), grid, cv=2, error_score="raise").fit(X, Y)
+    search = GridSearchCV(df.Estimator(classifier="naive-bayes"), grid, cv=2, error_score="raise").fit(X, Y)
     recipe = search.best_estimator_.model_.recipe
     assert search.cv_results_["mean_test_score"].tolist() == pytest.approx([1 / 3, 1])
     assert (recipe.encoders[0].options["vocabulary"], recipe.classifier.options["smoothing"]) == (50, 0.5)
@@ -96,4 +96,4 @@ def test_mistakes_are_named():
     with pytest.raises(df.DiscoFrameError, match="two columns"):
         df.Estimator().fit(np.array([("a", "b", "c")] * 24), Y)
     with pytest.raises(df.DiscoFrameError, match='Did you mean "smoothing"'):
-        df.Estimator().set_params(classifier__smothing=1).fit(X, Y)
+        df.Estimator(classifier="naive-bayes").set_params(classifier__smothing=1).fit(X, Y)

@@ -25,7 +25,10 @@ NOUNS = {
 def row(draw, doc, label):
     left, right = draw.sample(NOUNS[label], 2)
     verb = draw.choice(["saw", "heard", "found", "painted"])
-    texts = {"left": f"Jo {verb} the {left}", "right": f"a {right} was {draw.randrange(1000)} metres off."}
+    texts = {
+        "left": f"Jo {verb} the {left}",
+        "right": f"{draw.choice(['but', 'so'])} a {right} was {draw.randrange(1000)} metres off.",
+    }
     return {"doc": doc, "label": label, "direction": draw.choice(["1<2", "1>2"]), **texts}
 
 
@@ -106,6 +109,8 @@ def test_nothing_in_a_test_fold_changes_what_is_fitted(write, monkeypatch, class
     if lacks_something("classifier", classifier):
         pytest.skip(f"{classifier} cannot run with its defaults here")
     encoders = [e for e in [*ENCODERS, *LEARNING] if not lacks_something("encoder", e) and takes(classifier, e)]
+    # `linear` takes at most 16 encoders. The other classifiers cover the rest.
+    encoders = encoders[-16:] if classifier == "linear" else encoders
     real_fit = folds.fit
 
     def fitted(rows):

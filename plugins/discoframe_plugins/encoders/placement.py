@@ -1,7 +1,5 @@
 """Where the spans stand in their sentences."""
 
-from typing import ClassVar
-
 from attrs import frozen
 
 import discoframe as df
@@ -14,8 +12,6 @@ class PlacementEncoder:
     The first also holds the pair's `dir`. This suits corpora whose spans were marked by hand. In mined pairs
     it shows where the cue stood, and so gives the label away.
     """
-
-    sees_cue: ClassVar = True
 
     def encode(self, pairs: df.PairBatch) -> df.Symbols:
         return df.Symbols.from_pairs(map(_symbols, pairs.records()))

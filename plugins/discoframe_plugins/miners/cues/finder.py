@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
@@ -22,6 +23,22 @@ def fold(text: str) -> bytes:
     return text.encode("ascii", "replace").translate(_FOLD) + b" "
 
 
+class _Anchor(NamedTuple):
+    """The phrases that one word leads to."""
+
+    searcher: re.Pattern[str]
+    reach: int
+    """How far before the word a phrase may start."""
+    earlier: tuple[bytes, ...]
+    """What stands just before the word in those that do."""
+
+    @classmethod
+    def of(cls, word: bytes, phrases: list[str]) -> "_Anchor":
+        starts = [folded[: folded.rfind(word)] for folded in map(fold, phrases)]
+        earlier = {start.rstrip().rpartition(b" ")[2] for start in starts if start}
+        return cls(_searcher(phrases), max(map(len, starts)), tuple(earlier))
+
+
 class CueFinder:
     """An automaton finds one word of each phrase in the folded text; a regular expression confirms the phrase."""
 
@@ -35,20 +52,20 @@ class CueFinder:
         # Phrases in other scripts fold to nothing, and are searched for directly.
         self._unanchored = _searcher(groups.pop(b"")) if b"" in groups else None
         self._automaton = BytesAhoCorasick(list(groups), MatchKind.LeftmostLongest)
-        self._confirm = [
-            (_searcher(group), max(fold(phrase).rfind(word) for phrase in group)) for word, group in groups.items()
-        ]
+        self._confirm = [_Anchor.of(word, group) for word, group in groups.items()]
 
     def find(self, text: str, folded: bytes) -> list[Hit]:
         matches = list(self._unanchored.finditer(text)) if self._unanchored else []
         for index, at, end in self._automaton.find_matches_as_indexes(folded):
             if folded[at - 1] != _SPACE or folded[end] != _SPACE:
                 continue
-            searcher, reach = self._confirm[index]
-            if not reach:
+            searcher, reach, earlier = self._confirm[index]
+            if not reach or not folded[max(at - _SLACK, 0) : at].rstrip().endswith(earlier):
                 match = searcher.match(text, at)
             else:
-                nearby = searcher.finditer(text, max(at - reach - _SLACK, 0), at + 2 * _SLACK)
+                # The wide window is searched only when white space has stretched the phrase.
+                slack = _SLACK if b"  " in folded[max(at - reach - 1, 0) : at] else 0
+                nearby = searcher.finditer(text, max(at - reach - slack, 0), at + 2 * _SLACK)
                 match = next((found for found in nearby if found.start() <= at < found.end()), None)
             if match:
                 matches.append(match)
