@@ -22,7 +22,14 @@ PAIRS = {
 }
 """The number of rows in the files, where a row is a pair."""
 
-DOCUMENTS = {"raw": 16304, "gum/*/conllu": 223, "gum/*/ptb": 223, "gum/*/pdtb/raw/*": 223, "segmentation/*/*.ref": 90}
+DOCUMENTS = {
+    "raw": 16304,
+    "gum/*/conllu": 223,
+    "gum/*/ptb": 223,
+    "gum/*/pdtb/raw/*": 223,
+    "segmentation/*/*.ref": 90,
+    "wsd/*/*.xml": 6,
+}
 
 
 def assert_learns(pairs):

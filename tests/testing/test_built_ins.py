@@ -38,6 +38,11 @@ FILES = {
         "relations.json",
         json.dumps({"Arg1": STRETCH, "Arg2": STRETCH, "DocID": "d", "Type": "Implicit", "Sense": ["Contingency"]}),
     ),
+    "wsd": (
+        "a.xml",
+        '<corpus lang="en"><text id="d"><sentence><wf lemma="Zoë" pos="NOUN">Zoë</wf>'
+        '<instance lemma="set_off" pos="VERB">set off</instance></sentence></text></corpus>',
+    ),
     "gigaword": ("a", '<DOC id="a" type="story">\n<TEXT>\n<P>\nZoë &amp; Al left.\n</P>\n</TEXT>\n</DOC>\n'),
 }
 

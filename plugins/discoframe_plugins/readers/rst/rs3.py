@@ -1,17 +1,15 @@
 """RSTTool's and rstWeb's XML: `.rs3`, and `.rs4`, which adds signals and secondary edges."""
 
 from collections import Counter
-from xml.etree.ElementTree import Element, ParseError
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
+from xml.etree.ElementTree import Element
 
 import discoframe as df
+from discoframe_plugins.readers.markup import parse_xml
 from discoframe_plugins.readers.rst.tree import Node, Tree, descend
 
 
 def parse_rs3(text: str) -> Tree:
-    root = _parsed(text)
+    root = parse_xml(text)
     if root.tag != "rst" or (body := root.find("body")) is None:
         raise df.DiscoFrameError("an rs3 or rs4 file has a <body> inside <rst>, and this one does not.")
     segments = body.findall("segment")
@@ -38,18 +36,6 @@ def parse_rs3(text: str) -> Tree:
         raise df.DiscoFrameError("some nodes are each other's parents, in a circle. Detach one of them.")
     units = ["".join(segment.itertext()) for segment in segments]
     return Tree(units=units, roots=roots, secondary_edges=len(body.findall("secedges/secedge")))
-
-
-def _parsed(text: str) -> Element:
-    try:
-        root: Element = fromstring(text.lstrip("\ufeff \t\r\n"))
-    except DefusedXmlException:
-        raise df.DiscoFrameError(
-            "it declares XML entities, which can expand without limit. Write them out, and remove the DOCTYPE."
-        ) from None
-    except ParseError as error:
-        raise df.DiscoFrameError(f"not well-formed XML: {error}.") from None
-    return root
 
 
 def _nuclear_relations(parent: Element, children: list[Node], declared: set[tuple[str, str | None]]) -> set[str]:
