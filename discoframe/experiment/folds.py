@@ -223,7 +223,10 @@ class Folding:
                 held_out = numbers == number
                 outside = ~held_out[pool.rows]
                 tested = everything.take(held_out)
-                clean = outside & leaks(everything, [tested])[0][pool.rows] & leaks(pool.pairs, [tested])[0]
+                clean = outside & leaks(everything, [tested])[0][pool.rows]
+                if pool.pairs is not everything:
+                    # A filter may have narrowed a training pair until it equals a held-out one.
+                    clean &= leaks(pool.pairs, [tested])[0]
                 leaked.taken, leaked.kept = leaked.taken + int(outside.sum()), leaked.kept + int(clean.sum())
                 if parts.late_filters:
                     train = self.cell.recipe.prepare(
