@@ -19,7 +19,7 @@ from .library.experiments import run
 from .library.models import evaluate, load, train
 from .library.pairs import filter, mine, read_documents, read_pairs
 from .library.resources import Finding, doctor, fetch
-from .pipeline.cache import cache_folder
+from .pipeline.cache import Cache, cache_folder
 from .pipeline.explaining import Explanation, Reason
 from .pipeline.model import Model, Prediction
 from .plugin.events import FoldFinished, Progress, RunFinished, RunStarted, StageFinished
@@ -34,6 +34,7 @@ __all__ = [
     "API_VERSION",
     "NO_RELATION",
     "UNKNOWN",
+    "Cache",
     "Dense",
     "DiscoFrameError",
     "Document",

@@ -10,7 +10,7 @@ from xxhash import xxh3_128_digest
 from discoframe.data.document import WORD_LAYERS, Document, Sentence
 from discoframe.data.errors import PluginError
 from discoframe.data.pair import Drop
-from discoframe.pipeline import cache
+from discoframe.pipeline.cache import Cache
 from discoframe.pipeline.workers import Workers
 from discoframe.plugin.component import Component
 
@@ -18,6 +18,7 @@ FAILURE = "failure"
 """The pseudo-layer that holds the reason why a sentence could not be annotated."""
 
 _BATCH = 256
+_CACHE = Cache("annotations.sqlite", "the annotation cache")
 
 
 @frozen(eq=False)
@@ -59,7 +60,9 @@ class Step:
             xxh3_128_digest(identity + msgspec.json.encode([sentence.text, *map(sentence.layer, requires)]))
             for sentence in sentences
         ]
-        known: dict[bytes, dict[str, Any]] = cache.lookup(list(set(keys)))
+        known: dict[bytes, dict[str, Any]] = {
+            key: msgspec.msgpack.decode(value) for key, value in _CACHE.lookup(set(keys)).items()
+        }
         new = {key: s for key, s in zip(keys, sentences, strict=True) if not self.layers <= known.get(key, {}).keys()}
         if new:
             self.annotator.checked()
@@ -68,7 +71,9 @@ class Step:
         results = workers.map(self._run, ([new[key] for key in batch] for batch in batches))
         for number, (batch, found) in enumerate(zip(batches, results, strict=True), 1):
             merged = {key: known.get(key, {}) | layers for key, layers in zip(batch, found, strict=True)}
-            cache.store({key: layers for key, layers in merged.items() if FAILURE not in layers})
+            _CACHE.store(
+                {key: msgspec.msgpack.encode(layers) for key, layers in merged.items() if FAILURE not in layers}
+            )
             known |= merged
             workers.progress(self.annotator.name, min(number * _BATCH, len(order)), len(order), "sentences")
         return [known[key] for key in keys]

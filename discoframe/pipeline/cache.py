@@ -1,13 +1,12 @@
-"""The annotation cache: one SQLite file, which several runs may share."""
+"""The cache: SQLite files of bytes by key, which several runs may share."""
 
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
 
-import msgspec
+from attrs import frozen
 from platformdirs import user_cache_path
 
 from discoframe.data.errors import DiscoFrameError
@@ -18,27 +17,33 @@ def cache_folder() -> Path:
     return Path(os.environ.get("DISCOFRAME_CACHE") or user_cache_path("discoframe"))
 
 
-def lookup(keys: Sequence[bytes]) -> dict[bytes, Any]:
-    with _database() as database:
-        rows = (database.execute("SELECT key, value FROM layers WHERE key = ?", (key,)).fetchone() for key in keys)
-        return {row[0]: msgspec.msgpack.decode(row[1]) for row in rows if row}
+@frozen
+class Cache:
+    """Bytes by key, in a file below `cache_folder()`."""
 
+    file: str
+    title: str
+    """What messages call it, such as "the annotation cache"."""
 
-def store(values: Mapping[bytes, Any]) -> None:
-    with _database() as database, database:
-        rows = [(key, msgspec.msgpack.encode(value)) for key, value in values.items()]
-        database.executemany("INSERT OR REPLACE INTO layers VALUES (?, ?)", rows)
+    def lookup(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        """The values of those keys that have one."""
+        with self._database() as database:
+            rows = (database.execute("SELECT key, value FROM entries WHERE key = ?", (key,)).fetchone() for key in keys)
+            return dict(filter(None, rows))
 
+    def store(self, values: Mapping[bytes, bytes]) -> None:
+        with self._database() as database, database:
+            database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", values.items())
 
-@contextmanager
-def _database() -> Iterator[sqlite3.Connection]:
-    path = cache_folder() / "annotations.sqlite"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=120)) as database:
-            database.execute("CREATE TABLE IF NOT EXISTS layers (key BLOB PRIMARY KEY, value BLOB)")
-            yield database
-    except (sqlite3.Error, OSError) as error:
-        raise DiscoFrameError(
-            f"the annotation cache {path} cannot be used: {error}. Delete it, or set DISCOFRAME_CACHE elsewhere."
-        ) from error
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        path = cache_folder() / self.file
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(path, timeout=120)) as database:
+                database.execute("CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB)")
+                yield database
+        except (sqlite3.Error, OSError) as error:
+            raise DiscoFrameError(
+                f"{self.title} {path} cannot be used: {error}. Delete it, or set DISCOFRAME_CACHE elsewhere."
+            ) from error

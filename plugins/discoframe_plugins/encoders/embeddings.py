@@ -1,8 +1,6 @@
 """Vectors from a pretrained encoder that is left as it is."""
 
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal
@@ -84,16 +82,14 @@ class Embeddings:
         if not items:
             return np.zeros((0, _backbone(self, self.folder()).width), np.float32)
         keys = {item: xxh3_128_digest(msgspec.msgpack.encode(item)) for item in items}
-        with self._database() as database:
-            rows = (database.execute("SELECT * FROM vectors WHERE key = ?", (key,)).fetchone() for key in keys.values())
-            found = dict(filter(None, rows))
-            absent = [item for item, key in keys.items() if key not in found]
-            for start in range(0, len(absent), _STORED_AT_ONCE):
-                part = absent[start : start + _STORED_AT_ONCE]
-                new = {keys[item]: row.tobytes() for item, row in zip(part, self._computed(part), strict=True)}
-                with database:
-                    database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", new.items())
-                found |= new
+        cache = self._cache()
+        found = cache.lookup(keys.values())
+        absent = [item for item, key in keys.items() if key not in found]
+        for start in range(0, len(absent), _STORED_AT_ONCE):
+            part = absent[start : start + _STORED_AT_ONCE]
+            new = {keys[item]: row.tobytes() for item, row in zip(part, self._computed(part), strict=True)}
+            cache.store(new)
+            found |= new
         return np.frombuffer(bytearray().join([found[keys[item]] for item in items]), np.float32).reshape(
             len(items), -1
         )
@@ -104,19 +100,10 @@ class Embeddings:
         vectors = backbone.vectors(sequences, options.precision == "bfloat16", options.pooling)
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12), np.float32)
 
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
+    def _cache(self) -> df.Cache:
         settings = [_VERSION, self.fingerprint, self.options.pooling, self.options.length, self.options.precision]
-        path = df.cache_folder() / "embeddings" / f"{xxh3_128_hexdigest(msgspec.json.encode(settings))}.sqlite"
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(path, timeout=120)) as database:
-                database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
-                yield database
-        except (sqlite3.Error, OSError) as error:
-            raise df.DiscoFrameError(
-                f"the cache of embeddings {path} cannot be used: {error}. Delete it, or set DISCOFRAME_CACHE elsewhere."
-            ) from error
+        name = xxh3_128_hexdigest(msgspec.json.encode(settings))
+        return df.Cache(f"embeddings/{name}.sqlite", "the cache of embeddings")
 
 
 @lru_cache(maxsize=2)
