@@ -1,4 +1,4 @@
-"""CoNLL-U, the format of Universal Dependencies."""
+"""CoNLL-U, the format of Universal Dependencies, and CoNLL-U Plus, whose first line names its columns."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -10,6 +10,8 @@ import discoframe as df
 from discoframe_plugins.readers.treebank import Annotated, TreebankReader
 
 _Row = list[str]
+_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_NEWDOC = ("newdoc id", "newdoc_id", "newdoc")
 _ID, _FORM, _LEMMA, _UPOS, _XPOS, _MISC = 0, 1, 2, 3, 4, 9
 
 
@@ -27,42 +29,78 @@ class ConlluReader(TreebankReader):
         id = source.id
         sentences: list[Annotated] = []
         for comments, rows in _blocks(source):
-            named = comments.get("newdoc id", comments.get("newdoc_id", comments.get("newdoc")))
+            named = next((comments[key] for key in _NEWDOC if key in comments), None)
             if named is not None:
                 if sentences:
                     yield self.document(id, sentences)
                 id, sentences = named or f"{source.id}:{source.line}", []
-            if rows:
-                sentences.append(_sentence(rows, comments))
+            sentences.append(_sentence(rows, comments))
         if sentences:
             yield self.document(id, sentences)
 
 
 def _blocks(source: df.Source) -> Iterator[tuple[dict[str, str], list[_Row]]]:
-    """Each sentence's comments and rows, without the empty nodes of enhanced dependencies."""
+    """Each sentence's comments and rows, without the empty nodes of enhanced dependencies.
+
+    A sentence ends at a blank line or, if that was left out, where the words are numbered from 1 again.
+    """
+    columns: tuple[str, ...] = _COLUMNS
     comments: dict[str, str] = {}
+    later: dict[str, str] = {}  # The comments since the last row, which may open the next sentence.
     rows: list[_Row] = []
     for line in source.lines():
         if not line[:1].isdigit():
             line = line.lstrip("\ufeff \t")
-        if not line or line[0] == "#":
+        if not line:
             if rows:
                 yield comments, rows
-                comments, rows = {}, []
+                rows = []
+        elif line[0] == "#" and (columns[0] == "ID" or line.count("\t") != len(columns) - 1):
             key, _, value = line[1:].partition("=")
-            comments[key.strip()] = value.strip()
-            continue
-        row = line.rstrip().split("\t")
-        if len(row) != 10:
-            raise df.DiscoFrameError(f"a CoNLL-U row has ten tab-separated cells, and this one has {len(row)}.")
-        if not row[_ID].isdecimal() and not _is_range(row[_ID]):
-            if row[_ID].replace(".", "", 1).isdecimal():
-                continue
-            raise df.DiscoFrameError(f'a CoNLL-U row starts with the number of its word, not "{row[_ID][:20]}".')
-        if not row[_FORM].strip():
-            raise df.DiscoFrameError("the row has no word in its second cell.")
-        rows.append(row)
-    yield comments, rows
+            later[key.strip()] = value.strip()
+            if key.strip() == "global.columns":
+                columns = _declared_columns(value)
+        elif row := _row(line, columns):
+            if rows and (_restarts(row, rows[-1]) or (later and not later.keys().isdisjoint(_NEWDOC))):
+                yield comments, rows
+                rows = []
+            if not rows:
+                comments, later = later, {}
+            later.clear()
+            rows.append(row)
+    if rows:
+        yield comments, rows
+
+
+def _declared_columns(names: str) -> tuple[str, ...]:
+    columns = tuple(names.upper().split())
+    if "FORM" not in columns:
+        raise df.DiscoFrameError("global.columns names no FORM column, so the file has no words.")
+    return _COLUMNS if columns == _COLUMNS else columns
+
+
+def _row(line: str, columns: tuple[str, ...]) -> _Row | None:
+    """The ten usual cells in their usual order, or None for an empty node."""
+    row = line.rstrip().split("\t")
+    if len(row) != len(columns):
+        raise df.DiscoFrameError(
+            f"a CoNLL-U row has {len(columns)} tab-separated cells, and this one has {len(row)}. "
+            'A file with other columns names them in its first line, as in "# global.columns = ID FORM UPOS".'
+        )
+    if columns is not _COLUMNS:
+        cells = {"ID": "0"} | dict(zip(columns, row, strict=True))
+        row = [cells.get(name, "_") for name in _COLUMNS]
+    if not row[_ID].isdecimal() and not _is_range(row[_ID]):
+        if row[_ID].replace(".", "", 1).isdecimal():
+            return None
+        raise df.DiscoFrameError(f'a CoNLL-U row\'s ID is the number of its word, not "{row[_ID][:20]}".')
+    if not row[_FORM].strip():
+        raise df.DiscoFrameError("the row has no word in its FORM cell.")
+    return row
+
+
+def _restarts(row: _Row, previous: _Row) -> bool:
+    return (row[_ID] == "1" or row[_ID].startswith("1-")) and not previous[_ID].startswith(("0", "1-"))
 
 
 def _is_range(id: str) -> bool:

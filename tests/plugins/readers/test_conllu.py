@@ -69,6 +69,46 @@ def test_newdoc_starts_a_document(write):
     assert found == [("a", "Hi"), ("b", "Hi Hi"), ("a:9", "Hi")]
 
 
+@pytest.mark.parametrize("name", ["a.conllu", "a.conllup", "a.cupt"])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "ID FORM UPOS XPOS LEMMA FEATS HEAD DEPREL MISC NE",
+        "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE",
+        "FORM MISC LEMMA UPOS",
+    ],
+)
+def test_columns_are_read_as_the_first_line_names_them(write, name, columns):
+    words = [
+        {"ID": "1", "FORM": "Geese", "LEMMA": "goose", "UPOS": "NOUN"},
+        {"ID": "2", "FORM": "#", "LEMMA": "#", "UPOS": "SYM", "MISC": "SpaceAfter=No"},
+        {"ID": "3", "FORM": "flew", "LEMMA": "fly", "UPOS": "VERB"},
+    ]
+    lines = ["\t".join(word.get(column, "_") for column in columns.split()) for word in words]
+    [document] = df.read_documents(write(name, "\n".join([f"# global.columns = {columns}", *lines])))
+    assert [sentence.text for sentence in document.sentences] == ["Geese #flew"]
+    assert tokens(document) == [("Geese", "goose", "NOUN"), ("#", "#", "SYM"), ("flew", "fly", "VERB")]
+
+
+def test_declared_columns_without_words_are_refused(cli, write):
+    assert "no FORM column" in cli("annotate", write("a.conllu", "# global.columns = ID UPOS\n1\tX\n")).error
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(SAIL.replace(f"\n{id}\t", f"\n# checked\n{id}\t") for id in ("2-3", "2", "3.1", "5")),
+        SAIL.replace("\n\n", "\n# checked\n\n"),
+        SAIL.replace("\n\n", "\n"),
+        SAIL.replace("\n1\t", "\n\n1\t"),
+    ],
+)
+def test_the_places_of_comments_and_of_the_blank_lines_beside_them_change_nothing(write, text):
+    [document] = df.read_documents(write("a.conllu", text))
+    assert (document.id, document.text) == ("sail", "We  can't sail.\n\nZoë swam!")
+    assert [len(sentence.tokens) for sentence in document.sentences] == [5, 3]
+
+
 def test_blank_columns_are_left_to_an_annotator(write, tagger, wordnet):
     [document] = df.annotate(write("a.conllu", rows("1 Dogs _ _ _", "2 barked _ _ _")), ["pos", "lemma"])
     assert tokens(document) == [("Dogs", "dog", "NNS"), ("barked", "bark", "VBD")]
