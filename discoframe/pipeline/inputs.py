@@ -66,8 +66,11 @@ def find_inputs(
             readers = [build(name) if name else None for name in names]
         if not any(readers):
             raise DiscoFrameError(f"{path} holds no file that a reader claims. Name the files, or the reader.")
+        ignored = _ignored([source for source, _ in found], readers)
         for (source, named), component in zip(found, readers, strict=True):
-            if component:
+            if source.path and plain_name(source.path) in ignored:
+                skipped[f"{source.path.name} is not needed"] += 1
+            elif component:
                 files.setdefault(source.path and source.path.resolve(), (source, component))
                 unnamed.update(() if named else [source.path])
             else:
@@ -77,6 +80,16 @@ def find_inputs(
     _tell_apart([source for source, _ in files.values()])
     stage = Stage("find files", len(files) + skipped.total(), len(files), skipped, "files") if skipped else None
     return Inputs(tuple(files.values()), stage, frozenset(unnamed))
+
+
+def _ignored(sources: Sequence[Source], readers: Sequence[Component[Any] | None]) -> set[Path]:
+    """The files that readers ignore beside those that they read."""
+    return {
+        source.path.with_name(name)
+        for source, reader in zip(sources, readers, strict=True)
+        if source.path and reader and reader.entry and plain_name(source.path).name not in reader.entry.spec.ignores
+        for name in reader.entry.spec.ignores
+    }
 
 
 def _tell_apart(sources: Sequence[Source]) -> None:

@@ -25,6 +25,8 @@ class Spec:
     """The extra of the plugin's distribution that the component needs."""
     modules: tuple[str, ...] = ()
     """The top-level modules that show whether that extra is installed."""
+    ignores: tuple[str, ...] = ()
+    """For a reader, the names of files that its format keeps beside its data. In a folder they are passed over."""
 
 
 @frozen
