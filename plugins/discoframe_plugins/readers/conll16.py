@@ -40,4 +40,6 @@ class Conll16Reader(Masking):
                 raise df.DiscoFrameError(f"not a relation of the CoNLL shared tasks: {error}.") from None
             senses = [row.sense] if isinstance(row.sense, str) else row.sense
             connective = row.connective.plain() if row.connective else Stretch("")
-            yield self.checked(record(str(row.doc), row.type, senses, row.arg1.plain(), row.arg2.plain(), connective))
+            # In `relations-no-senses.json` the type is blank, and only explicit relations have a connective.
+            kind = row.type or ("explicit" if connective.ranges else None)
+            yield self.checked(record(str(row.doc), kind, senses, row.arg1.plain(), row.arg2.plain(), connective))

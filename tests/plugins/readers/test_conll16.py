@@ -32,11 +32,24 @@ def test_relations_are_pairs_in_text_order(write):
     assert implicit.right.ranges == ((27, 29), (36, 42))
 
 
-def test_a_named_reader_finds_its_file_in_the_tasks_folder(write, tmp_path):
+NO_SENSES = [row | {"Sense": [], "Type": ""} for row in (EXPLICIT, IMPLICIT | {"Connective": stretch("")})]
+
+
+def test_relations_without_senses_are_pairs_to_predict_when_they_are_named(write):
+    write("relations.json", [EXPLICIT, IMPLICIT])
+    pairs = df.read_pairs(write("relations-no-senses.json", NO_SENSES))
+    assert [(pair.label, pair.type, pair.cue) for pair in pairs] == [(None, "explicit", "because"), (None, None, None)]
+
+
+@pytest.mark.parametrize("reader", [None, "conll16"])
+def test_only_the_labelled_relations_of_the_tasks_folder_are_read(write, tmp_path, reader):
     write("relations.json", [EXPLICIT])
+    write("relations-no-senses.json", NO_SENSES)
     write("parses.json", [{"wsj_0201": {"sentences": []}}])
     write("raw/wsj_0201", "Because it froze, we left.")
-    assert len(df.read_pairs(tmp_path, reader="conll16")) == 1
+    pairs = df.read_pairs(tmp_path, reader=reader)
+    assert pairs.column("label") == ["contingency.cause.reason"]
+    assert pairs.funnel[0].dropped["relations-no-senses.json is not needed"] == 1
 
 
 def test_a_systems_output_without_text_is_refused(write):

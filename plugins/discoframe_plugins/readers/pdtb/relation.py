@@ -27,14 +27,14 @@ class Stretch(NamedTuple):
 
 
 def record(
-    doc: str | None, kind: str, senses: Iterable[str], arg1: Stretch, arg2: Stretch, connective: Stretch
+    doc: str | None, kind: str | None, senses: Iterable[str], arg1: Stretch, arg2: Stretch, connective: Stretch
 ) -> df.Record:
     """`left` is the argument that starts first, and `direction` is `1>2` when that is Arg2, as in DISRPT.
 
     A relation of a type that has no sense is labelled with its type.
     """
-    kind = kind.strip().lower()
-    if kind not in TYPES:
+    kind = kind and kind.strip().lower()
+    if kind is not None and kind not in TYPES:
         raise df.DiscoFrameError(f'"{kind[:40]}" is not a type of relation. {df.suggest(kind[:40], TYPES)}')
     labels = list(dict.fromkeys(sense.strip() for sense in senses if sense.strip("_ ")))
     placed = bool(arg1.ranges and arg2.ranges)
