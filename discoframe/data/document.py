@@ -1,5 +1,6 @@
 """Documents, their sentences, and the layers that annotate them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
@@ -14,8 +15,13 @@ Range = tuple[int, int]
 DOCUMENT_LAYERS = frozenset({"sentence", "topic"})
 """Layers that are found from a whole document. Any other layer is found from one sentence."""
 
-WORD_LAYERS = ("pos", "lemma", "sense")
-"""Layers that hold one string, or None, for each token."""
+WORD_LAYERS = ("pos", "lemma", "sense", "upos")
+"""Layers that hold one string, or None, for each token.
+
+`upos`, the universal tag, is never asked for. It comes with `pos` where that holds a treebank's tags other than Penn's.
+"""
+
+_WORD_BREAK = re.compile(r"(?<=\w)(?:[-\u2010\xad][^\S\r\n]*[\r\n][\s>]*|\xad+)(?=\w)")
 
 
 class Token(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -27,6 +33,8 @@ class Token(Struct, frozen=True, gc=False, omit_defaults=True):
     pos: str | None = None
     lemma: str | None = None
     sense: str | None = None
+    upos: str | None = None
+    """The universal tag, where `pos` is neither that nor Penn's."""
 
 
 class Sentence(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -55,8 +63,11 @@ class Sentence(Struct, frozen=True, gc=False, omit_defaults=True):
 
     @property
     def words(self) -> list[str]:
-        """The text of each token."""
-        return [self.text[start:end] for start, end in self.layer("token") or ()]
+        """The text of each token, less any soft hyphen or hyphenated line break inside it."""
+        words = [self.text[start:end] for start, end in self.layer("token") or ()]
+        if "\xad" in self.text or "\n" in self.text or "\r" in self.text:
+            return [word if word.isalnum() else _WORD_BREAK.sub("", word) for word in words]
+        return words
 
     @property
     def tokens(self) -> list[Token]:

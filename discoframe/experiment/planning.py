@@ -69,7 +69,11 @@ class Cell:
         def passed_over(annotator: Component[Any]) -> int:
             return sum(used.get(layer, annotator).name != annotator.name for layer in annotator.layers("provides"))
 
-        annotators = [*self.engine.annotators, *sorted(used.values(), key=passed_over)]
+        # Listing an annotator for a layer that miners choose for themselves would overrule them.
+        by_miners = {layer for data in self.data.values() for layer in self.engine.for_miners(data.miners).providers}
+        by_miners -= self.engine.providers.keys()
+        others = [each for each in used.values() if by_miners.isdisjoint(each.layers("provides"))]
+        annotators = [*self.engine.annotators, *sorted(others, key=passed_over)]
         return list({each.name: each for each in annotators}.values())
 
     def defaulted(self) -> dict[str, Any]:

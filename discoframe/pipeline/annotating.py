@@ -51,9 +51,10 @@ class Step:
         inputs = [sentences[i] for i in lacking]
         version = getattr(self.annotator.instance, "version", None)
         found = self._run(inputs) if version is None else self._through_cache(inputs, version, workers)
+        kept = self.layers | {FAILURE} | ({"upos"} if "pos" in self.layers else set())
         for i, layers in zip(lacking, found, strict=True):
             given = {name: value for name, value in (sentences[i].layers or {}).items() if value is not None}
-            wanted = {name: value for name, value in layers.items() if name in self.layers or name == FAILURE}
+            wanted = {name: value for name, value in layers.items() if name in kept}
             annotated[i] = sentences[i].with_layers(wanted | given)
         return annotated
 
@@ -68,8 +69,8 @@ class Step:
         identity = msgspec.json.encode([self.annotator.config, version], enc_hook=repr) + self._code
         requires = sorted(self.annotator.requires)
         keys = [
-            xxh3_128_digest(identity + msgspec.json.encode([sentence.text, *map(sentence.layer, requires)]))
-            for sentence in sentences
+            xxh3_128_digest(identity + msgspec.json.encode([s.text, *map((s.layers or {}).get, requires)]))
+            for s in sentences
         ]
         known: dict[bytes, dict[str, Any]] = {
             key: msgspec.msgpack.decode(value) for key, value in _CACHE.lookup(set(keys)).items()
@@ -103,13 +104,16 @@ class Step:
         return [found.get(id(s)) or {**dict.fromkeys(self.layers), FAILURE: _reason(s)} for s in sentences]
 
     def _can_take(self, sentence: Sentence) -> bool:
-        return all(sentence.layer(layer) is not None for layer in self.annotator.requires)
+        """An annotator may require a layer that it also provides. It then finds that one where it is absent."""
+        needed = [layer for layer in self.annotator.requires if layer not in self.layers or sentence.has(layer)]
+        return all(sentence.layer(layer) is not None for layer in needed)
 
     def _checked(self, sentence: Sentence, result: Mapping[str, Any] | Drop) -> dict[str, Any]:
         if isinstance(result, Drop):
             return {**dict.fromkeys(self.layers), FAILURE: f"{self.annotator.name}: {result.reason}"}
         # Layers that come free with those asked for are cached too.
-        layers = {layer: result[layer] for layer in self.layers | (result.keys() & self.annotator.layers("provides"))}
+        free = result.keys() & (self.annotator.layers("provides") | {"upos"})
+        layers = {layer: result[layer] for layer in self.layers | free}
         for layer in self.layers.intersection(WORD_LAYERS):
             if len(layers[layer]) != len(sentence.layer("token") if sentence.has("token") else result["token"]):
                 raise self.annotator.failure(f'must give a "{layer}" for each token of "{sentence.text[:60]}".')

@@ -60,6 +60,21 @@ class Engine:
         other._prefer(annotators)
         return other
 
+    def for_miners(self, miners: Iterable[Component[Any]]) -> Self:
+        """An engine that takes each layer for which the user chose no annotator from the one that the miners name."""
+        named: dict[str, Component[Any]] = {}
+        for miner in miners:
+            for annotator in self.build_all("annotator", getattr(miner.instance, "annotators", ())):
+                for layer in sorted(annotator.layers("provides") - self.providers.keys()):
+                    if named.setdefault(layer, annotator).config != annotator.config:
+                        raise DiscoFrameError(
+                            f'{miner} and an earlier miner want different annotators for the "{layer}" layer. '
+                            "Mine with each separately, or choose one with --annotator or `annotators`."
+                        )
+        other = copy(self)
+        other.providers = named | self.providers
+        return other
+
     def _prefer(self, annotators: Choice | Iterable[Choice]) -> None:
         self.annotators: tuple[Component[Any], ...] = self.build_all("annotator", annotators)
         self.providers: dict[str, Component[Any]] = {

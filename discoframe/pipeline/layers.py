@@ -134,5 +134,5 @@ def refuse_document_layers(components: Iterable[Component[Any]]) -> None:
 
 
 def _gathered(document: Document, sentences: Sequence[Sentence], layers: AbstractSet[str]) -> Document:
-    names = set(layers) | ({FAILURE} if any(sentence.has(FAILURE) for sentence in sentences) else set())
+    names = set(layers) | {name for name in (FAILURE, "upos") if any(each.has(name) for each in sentences)}
     return document.with_layers({name: [(s.layers or {}).get(name) for s in sentences] for name in sorted(names)})

@@ -150,7 +150,7 @@ class Harvesting:
 def plan_mining(engine: Engine, miners: Sequence[Component[Any]], filters: Sequence[Component[Any]] = ()) -> Mining:
     """Layers that later filters need from whole documents are found now, and travel with each pair's context."""
     layers = {"sentence"} | required(miners) | (required(filters) & DOCUMENT_LAYERS)
-    return Mining(tuple(miners), plan_layers(engine, layers), engine.seed)
+    return Mining(tuple(miners), plan_layers(engine.for_miners(miners), layers), engine.seed)
 
 
 def nothing_mined(funnel: Sequence[Stage]) -> DiscoFrameError:

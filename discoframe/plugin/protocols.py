@@ -69,7 +69,8 @@ class DocumentAnnotator(Protocol):
 class Miner(Protocol):
     """Finds pairs in a document, which always has its `sentence` layer.
 
-    A miner that pairs spans of different documents has `mine_shard(documents, seed)` instead.
+    A miner that pairs spans of different documents has `mine_shard(documents, seed)` instead. One that needs its
+    text split in a certain way names `annotators`, such as `["basic:language=de"]`; the user's own choice comes first.
     """
 
     def mine(self, document: Document, seed: int) -> Iterable[Pair | Drop]:

@@ -1,3 +1,4 @@
+import re
 from typing import ClassVar
 
 import pytest
@@ -76,3 +77,48 @@ def test_annotated_documents_read_back_with_their_layers(cli, write):
         ["We", "ca", "n't", "sail", "."],
         ["It", "froze", "."],
     ]
+
+
+@frozen
+class Splitter:
+    """Makes a sentence of each part between two marks."""
+
+    provides: ClassVar = {"sentence"}
+    mark: str
+
+    def annotate_document(self, document, layers):
+        return {"sentence": [part.span() for part in re.finditer(f"[^{self.mark}]+", document.text)]}
+
+
+@frozen
+class FirstTwo:
+    annotators: tuple
+
+    def mine(self, document, seed):
+        yield df.Pair(*[df.Span.of(document, [bounds]) for bounds in document.bounds[:2]], label="next")
+
+
+def test_a_miner_may_name_its_annotators_and_the_users_choice_comes_first():
+    text, miner = {"text": "a|b/c"}, FirstTwo((Splitter("|"),))
+    assert [pair.left.text for pair in df.mine(text, miners=miner, jobs=1)] == ["a"]
+    assert [pair.left.text for pair in df.mine(text, miners=miner, annotators=Splitter("/"), jobs=1)] == ["a|b"]
+    with pytest.raises(df.DiscoFrameError, match="different annotators"):
+        df.mine(text, miners=[miner, FirstTwo((Splitter("/"),))], jobs=1)
+
+
+def test_a_word_is_read_without_the_hyphen_that_breaks_it():
+    text = "be\xadcause re-\r\n> sult x-ray \xad"
+    sentence = df.Sentence(0, len(text), text, {"token": [(0, 8), (9, 20), (21, 26), (27, 28)]})
+    assert sentence.words == ["because", "result", "x-ray", "\xad"]
+
+
+def test_universal_tags_come_with_a_treebanks_own_and_are_stored():
+    class German:
+        provides, requires = {"pos"}, {"token"}
+
+        def annotate(self, sentences, layers):
+            return [{"pos": ["PPER", "VVFIN"], "upos": ["PRON", "VERB"]} for _ in sentences]
+
+    [document] = df.annotate(df.Document("d", "Es regnet"), "pos", annotators=German(), jobs=1)
+    [sentence] = df.Document.from_dict(document.to_dict(), "d").sentences
+    assert [(token.pos, token.upos) for token in sentence.tokens] == [("PPER", "PRON"), ("VVFIN", "VERB")]
