@@ -128,6 +128,15 @@ def test_a_name_declared_as_both_kinds_is_a_satellite_of_another_kind_of_group(w
     assert links(df.read_pairs(write("a.rs3", text)))[1] == ("A. B.", "C.", "cause", "1<2")
 
 
+@pytest.mark.parametrize("kind", ['type="span"', 'type="constit"', ""])
+def test_a_group_is_multinuclear_by_its_relations_whatever_its_type_says(write, kind):
+    text = LIST["list.rs4"]
+    expected = links(df.read_pairs(write("a.rs3", text)))
+    assert (
+        links(df.read_pairs(write("b.rs3", text.replace('type="multinuc"/></body>', f"{kind}/></body>")))) == expected
+    )
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "windows-1252"])
 def test_encodings_line_ends_and_an_unattached_title_change_nothing(write, encoding):
     text = TWO_SATELLITES["walk.rs3"].replace("<body>", '<body><segment id="9">Café &amp; bus.</segment>')

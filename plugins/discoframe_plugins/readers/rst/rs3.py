@@ -45,7 +45,8 @@ def _nuclear_relations(parent: Element, children: list[Node], declared: set[tupl
         if "span" in names:
             raise df.DiscoFrameError(f'the segment "{parent.get("id")}" is the parent of a span. Only a group can be.')
         return set()
-    if parent.get("type") == "span":
+    # Some editors leave a group typed as a span when its children are joined by a multinuclear relation.
+    if parent.get("type") == "span" and "span" in names:
         return {"span"}
     # A name may be declared as both kinds. It is then the group's own only if it is the commonest.
     multinuclear = [name for name, _ in names.most_common() if (name, "multinuc") in declared]
