@@ -125,8 +125,32 @@ def test_the_raw_folder_may_be_named(write):
     assert len(df.read_pairs(gold, reader={"use": "pdtb", "raw": raw.parents[1]})) == 3
 
 
-def test_a_raw_text_whose_line_ends_were_changed_is_refused(write):
-    write("raw/a", RAW.replace("\r\n", "\n") + "More text follows.")
+@pytest.mark.parametrize("saved", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("counted", ["\n", "\r\n"])
+@pytest.mark.parametrize("spans", [("we left early", "It was blue"), ("雨下得很大", "比赛取消了")])
+def test_line_ends_may_have_been_converted_since_the_spans_were_counted(write, counted, saved, spans):
+    text = f"Title{counted}{counted}{spans[0]}。{counted}{spans[1]}。{counted}"
+    write("raw/a", text.replace(counted, saved))
+    arg1, arg2 = (f"{text.index(span)}..{text.index(span) + len(span)}" for span in spans)
+    [pair] = df.read_pairs(write("gold/a", pipe(34, {0: "EntRel", 14: arg1, 20: arg2})))
+    assert (pair.left.text, pair.right.text) == spans
+
+
+@pytest.mark.parametrize("width", [31, 35, 41, 48])
+def test_versions_of_the_annotation_tool_differ_in_their_last_fields(write, width):
+    write("raw/a", RAW)
+    [pair] = df.read_pairs(write("gold/a", pipe(width, {0: "Implicit", 8: BEFORE, 14: LEFT, 20: BUS})))
+    assert (pair.left.text, pair.right.text, pair.label) == ("we left early", "The bus came late", BEFORE.lower())
+
+
+def test_ted_mdbs_turkish_and_polish_talks_are_read(data):
+    pairs = df.read_pairs(data / "ted-mdb-languages")
+    assert Counter(pairs.column("doc")) == {"talk_1971_tr": 46, "talk_1978_pl": 143}
+    assert {"ancak,", "ve", "ale", "bo"} <= set(pairs.column("cue"))
+
+
+def test_a_raw_text_that_was_edited_is_refused(write):
+    write("raw/a", RAW.replace(".START", "Go") + "More text follows.")
     with pytest.raises(df.DiscoFrameError, match="not the text that was annotated"):
         df.read_pairs(write("gold/a", PDTB3))
 
@@ -135,6 +159,7 @@ def test_a_raw_text_whose_line_ends_were_changed_is_refused(write):
     ("line", "cause"),
     [
         ("Implicit|a|b\n", "3 fields"),
+        (pipe(40, PDTB2_ROWS[1]), "40 fields"),
         (pipe(34, {0: "Implicit", 14: "3-9", 20: BUS}), "not a list of spans"),
         (pipe(34, {0: "Implicit", 14: "9..3", 20: BUS}), "ends before it starts"),
         (pipe(34, {0: "Implicit", 14: LEFT, 20: "900..909"}), "past the end of the raw text"),

@@ -16,6 +16,8 @@ from discoframe_plugins.readers.pdtb.relation import Stretch, record, span_list
 _SPLITS = {"train": range(2, 21), "dev": range(2), "test": range(21, 23)}
 
 _PDTB2_WIDTH, _PDTB3_WIDTH = 48, 34
+_ADJUDICATION = 27
+"""The last field of PDTB 3 that is read. Versions of the annotation tool differ in how many follow it."""
 _PDTB2_FIELDS = {
     "relation": 0,
     "section": 1,
@@ -39,7 +41,7 @@ _PDTB2_SENSES = [name for name in _PDTB2_FIELDS if "semclass" in name]
 
 @frozen(kw_only=True)
 class PdtbReader(Masking):
-    """A line's number of fields tells PDTB 2, which holds its text, from PDTB 3, which points into a raw file."""
+    """PDTB 2 holds its text. PDTB 3 and the annotation tool's files point into a raw file."""
 
     split: Literal["train", "dev", "test"] | None = df.option(
         None, "Keep the usual Wall Street Journal sections: 2 to 20, 0 and 1, or 21 and 22."
@@ -69,9 +71,9 @@ class PdtbReader(Masking):
     def _pipes(self, source: df.Source) -> Iterator[df.Record | df.Drop]:
         name, document = PurePosixPath(source.id).name, None
         for fields in _lines(source):
-            if len(fields) == _PDTB2_WIDTH:
+            if _is_pdtb2(fields):
                 yield _pdtb2({column: fields[at] for column, at in _PDTB2_FIELDS.items()}, name)
-            elif fields[27].strip().lower() == "rejected":
+            elif fields[_ADJUDICATION].strip().lower() == "rejected":
                 yield df.Drop("the annotators rejected it")
             else:
                 document = document or self._document(source, name)
@@ -87,11 +89,16 @@ class PdtbReader(Masking):
 def _lines(source: df.Source) -> Iterator[list[str]]:
     for line in filter(str.strip, source.lines()):
         fields = line.split("|")
-        if len(fields) not in (_PDTB2_WIDTH, _PDTB3_WIDTH):
+        if len(fields) <= _ADJUDICATION or (_is_pdtb2(fields) and len(fields) != _PDTB2_WIDTH):
             raise df.DiscoFrameError(
                 f"the line has {len(fields)} fields between |. PDTB 2 has {_PDTB2_WIDTH}, and PDTB 3 {_PDTB3_WIDTH}."
             )
         yield fields
+
+
+def _is_pdtb2(fields: Sequence[str]) -> bool:
+    """Only PDTB 2 has a section's number in field 1, or a span in field 22."""
+    return fields[_PDTB2_FIELDS["section"]].isdecimal() or ".." in fields[_PDTB2_FIELDS["arg1_spanlist"]]
 
 
 def _potts(source: df.Source) -> Iterator[df.Record | df.Drop]:

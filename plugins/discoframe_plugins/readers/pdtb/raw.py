@@ -1,6 +1,5 @@
 """The raw text that the spans of a PDTB 3 file point into."""
 
-from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from glob import escape
 from pathlib import Path
@@ -18,16 +17,31 @@ def raw_document(gold: Path | None, name: str, folder: str | None, ranges: Seque
         raise df.DiscoFrameError("PDTB 3 spans point into a raw file of the same name. Name the file, not a pipe.")
     source = df.Source(_find(gold.absolute(), name, folder))
     with df.located(f"its raw text {source.name}"):
-        text = source.text()
-        # Tools differ on whether a byte-order mark counts as a character.
-        if source.data().startswith(BOM_UTF8):
-            text = min(text, "\ufeff" + text, key=lambda each: _cut_words(each, ranges))
+        text = min(_versions(source), key=lambda each: _misplaced_edges(each, ranges))
         if 2 * len(ranges) >= _FEWEST_EDGES and _cut_words(text, ranges) > len(ranges) / 2:
             raise df.DiscoFrameError(
                 "many spans start or end inside a word, so this is not the text that was annotated. "
-                "Were its line ends or its encoding changed? Use the file as it was distributed."
+                "Was it edited, or its encoding changed? Use the file as it was distributed."
             )
     return df.Document(name, text, {"sentence": sentence_bounds(text)})
+
+
+def _versions(source: df.Source) -> list[str]:
+    """The texts that the annotation tool may have seen, with the file as it stands first.
+
+    Git and editors convert line ends, and tools differ on whether a byte-order mark counts as a character.
+    """
+    text = source.text()
+    unix = text.replace("\r\n", "\n").replace("\r", "\n")
+    return [mark + each for mark in ("", "\ufeff") for each in dict.fromkeys([text, unix, unix.replace("\n", "\r\n")])]
+
+
+def _misplaced_edges(text: str, ranges: Sequence[df.Range]) -> int:
+    """How many edges of spans lie inside a word, on white space or past the end."""
+    inside = [(start, end) for start, end in ranges if start < end <= len(text)]
+    blank = sum(text[start].isspace() + text[end - 1].isspace() for start, end in inside)
+    cut = sum(text[edge - 1 : edge + 1].isalnum() for span in inside for edge in span if 0 < edge < len(text))
+    return blank + cut + 2 * (len(ranges) - len(inside))
 
 
 def _cut_words(text: str, ranges: Sequence[df.Range]) -> int:
