@@ -62,6 +62,10 @@ def test_a_bad_map_is_refused_by_name(read, write, text, cause):
         ("Contingency.Negative-condition", "contingency", "contingency.negative-condition", "condition"),
         ("Comparison.Concession.Contra-expectation", "comparison", "comparison.concession", "concession"),
         ("Expansion.Level-of-detail.Arg2-as-detail", "expansion", "expansion.level-of-detail", "elaboration"),
+        ("Expansion.Level", "expansion", "expansion.level-of-detail", "elaboration"),
+        ("Expansion.List", "expansion", "expansion.list", "conjunction"),
+        ("Contingency.Pragmatic cause.Justification", "contingency", "contingency.pragmatic cause", "explanation"),
+        ("QAP.Hypophora", None, None, "query"),
         ("Temporal.Synchrony", "temporal", "temporal.synchrony", "temporal"),
         ("Expansion", "expansion", None, "elaboration"),
         ("EntRel", None, None, None),
@@ -72,6 +76,12 @@ def test_the_built_in_maps_take_pdtb_senses(read, sense, first, second, shared):
         pairs = read([sense], labels=name)
         assert pairs.column("label") == ([label] if label else [])
         assert set(pairs.funnel[-1].dropped) <= {"the label map leaves its label out"}
+
+
+def test_the_disrpt_map_knows_each_of_gums_coarse_labels(read):
+    coarse = "adversative attribution causal context contingency elaboration evaluation explanation joint mode"
+    labels = [*coarse.split(), "organization", "purpose", "restatement", "topic"]
+    assert dict(zip(labels, read(labels, labels="disrpt").column("label"), strict=True))["context"] == "frame"
 
 
 def test_the_disrpt_map_agrees_with_the_shared_tasks_on_every_label(read, data):
