@@ -16,6 +16,8 @@ import msgspec
 from attrs import frozen
 
 import discoframe as df
+from discoframe_plugins import stanza_catalogue as catalogue
+from discoframe_plugins.huggingface import hub
 from discoframe_plugins.trees import escaped
 
 _PROCESSORS = {"pos": "pos", "lemma": "lemma", "tree": "constituency"}
@@ -49,6 +51,7 @@ class StanzaAnnotator:
 
     def check(self) -> None:
         code, entry = self._language
+        catalogue.check_language(entry, self.language)
         if not (self._folder / code).is_dir():
             raise self._missing()
         packages = {*entry.get("packages", ()), *entry.get("pos", ())}
@@ -79,9 +82,9 @@ class StanzaAnnotator:
             listed = msgspec.json.decode((self._folder / "resources.json").read_bytes(), type=dict[str, Any])
         except (OSError, msgspec.DecodeError):
             raise self._missing() from None
-        code = listed.get(self.language.lower(), {}).get("alias", self.language.lower())
-        if code not in listed:
+        if not isinstance(entry := listed.get(self.language.lower()), dict):
             raise self._missing()
+        code = entry.get("alias", self.language.lower())
         return code, listed[code]
 
     def _missing(self) -> df.DiscoFrameError:
@@ -114,36 +117,30 @@ def _load(annotator: StanzaAnnotator, layers: frozenset[str]) -> Any:
     """A pipeline cannot be pickled, so each process builds its own."""
     annotator.check()
     stanza = import_stanza()
+    code, entry = annotator._language
+    processors = ["tokenize", *[name for layer, name in _PROCESSORS.items() if layer in layers]]
+    for name in processors[1:]:
+        catalogue.check_processor(entry, annotator.language, annotator.package, name)
+    models = [catalogue.model_name(entry, annotator.package, name) or "" for name in processors]
+    if not all(map(hub.locate, catalogue.encoders(code, models))):
+        raise annotator._missing()
     try:
         import_module("torch").empty(0, device=annotator.device)
     except (RuntimeError, AssertionError):
         raise df.DiscoFrameError(f'PyTorch cannot use the device "{annotator.device}". Try cpu or cuda.') from None
     try:
-        pipeline = stanza.Pipeline(
+        return stanza.Pipeline(
             annotator.language,
             dir=str(annotator._folder),
             package=annotator.package,
-            processors=",".join(["tokenize", *[name for layer, name in _PROCESSORS.items() if layer in layers]]),
+            processors=",".join(processors),
             device=annotator.device,
             download_method=None,
             verbose=False,
             tokenize_pretokenized=True,
         )
-    except stanza.pipeline.core.UnsupportedProcessorError as error:
-        raise _unsupported(annotator, error.processor) from None
     except FileNotFoundError:
         raise annotator._missing() from None
-    for layer in sorted(layers):
-        if _PROCESSORS[layer] not in pipeline.processors:
-            raise _unsupported(annotator, _PROCESSORS[layer])
-    return pipeline
-
-
-def _unsupported(annotator: StanzaAnnotator, processor: str) -> df.DiscoFrameError:
-    return df.DiscoFrameError(
-        f'Stanza\'s package "{annotator.package}" for "{annotator.language}" has no {processor} model. '
-        "Choose one that has, as in stanza:package=default."
-    )
 
 
 def _process(pipeline: Any, sentences: list[list[str]]) -> list[dict[str, Any] | df.Drop]:

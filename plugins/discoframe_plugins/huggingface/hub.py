@@ -16,7 +16,8 @@ MODEL_HELP = "A name on the Hugging Face Hub, with @REVISION if you like, or a f
 
 CONFIG = "config.json"
 _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "spm.model", "spiece.model", "sentencepiece.bpe.model")
-_TOKENIZER = (*_VOCABULARIES, "merges.txt", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
+_MERGES = ("merges.txt", "bpe.codes")
+_TOKENIZER = (*_VOCABULARIES, *_MERGES, "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
 
 
 def needed(names: Iterable[str]) -> tuple[list[str], list[str]]:

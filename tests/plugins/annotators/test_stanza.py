@@ -180,12 +180,21 @@ def test_missing_models_name_the_command_that_gets_them(cli, write, models, tmp_
     assert f"discoframe fetch stanza:models={models}" in annotate(cli, path, annotator=f"stanza:models={models}").error
 
 
-def test_a_package_without_a_parser_is_refused(cli, write, models):
-    listed = json.loads((models / "resources.json").read_text("utf-8"))
-    del listed["en"]["packages"]["default"]["constituency"]
-    (models / "resources.json").write_text(json.dumps(listed))
-    error = annotate(cli, write("a.txt", STORY[0]), annotator=f"stanza:models={models}").error
-    assert "has no constituency model" in error
+TAGGER = {"tokenize": "small", "pos": "small"}
+
+
+@pytest.mark.parametrize(
+    ("entry", "advice"),
+    [
+        ({"pretrain": {"small": {}}}, "no tokeniser, tagger or parser"),
+        ({"tokenize": {}, "packages": {"default": {"tokenize": "small"}}}, 'no pos model for "en", in any package'),
+        ({"tokenize": {}, "packages": {"default": TAGGER}}, "in any package. Leave out what needs one"),
+        ({"tokenize": {}, "packages": {"default": TAGGER, "full": {"constituency": "small"}}}, "package=full"),
+    ],
+)
+def test_advice_on_a_model_that_is_lacking_can_be_followed(cli, write, models, entry, advice):
+    (models / "resources.json").write_text(json.dumps({"en": entry}))
+    assert advice in annotate(cli, write("a.txt", STORY[0]), annotator=f"stanza:models={models}").error
 
 
 def test_a_device_that_does_not_exist_is_a_users_mistake(cli, write):

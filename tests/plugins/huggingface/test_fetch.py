@@ -1,7 +1,7 @@
 """The Hub here is a local server with a small encoder."""
 
 import json
-from hashlib import sha256
+from hashlib import md5, sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from types import SimpleNamespace
@@ -26,6 +26,8 @@ def hub(tiny, tmp_path, monkeypatch):
                 body = json.dumps(listed).encode()
             elif self.path.startswith(f"/{NAME}/resolve/") and name not in state.refused:
                 body = state.files[name]
+            elif self.path.startswith("/stanza/"):
+                body = state.stanza_list if name.endswith(".json") else b"model"
             self.send_response(404 if body is None else 200)
             self.send_header("X-Repo-Commit", "a" * 40)
             self.send_header("ETag", sha256(body or b"").hexdigest())
@@ -90,6 +92,28 @@ def test_a_wrong_name_is_reported(cli, hub, train):
 def test_a_repository_without_pytorch_weights_is_refused(cli, hub):
     del hub.files["model.safetensors"], hub.files["pytorch_model.bin"]
     assert "PyTorch weights" in cli("fetch", f"huggingface:model={NAME},mirror={hub.address}").error
+
+
+def test_a_stanza_package_comes_with_the_encoder_that_it_is_built_on(cli, hub, write, monkeypatch, tmp_path):
+    packages = pytest.importorskip("stanza.resources.default_packages", reason="the stanza extra is not installed")
+    monkeypatch.setitem(packages.TRANSFORMER_NICKNAMES, NAME, "tiny")
+    monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", hub.address)
+    template = hub.address + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    chosen = {"tokenize": "small", "pos": "small_tiny"}
+    language = {processor: {name: {"md5": md5(b"model").hexdigest()}} for processor, name in chosen.items()}
+    hub.stanza_list = json.dumps({"en": language | {"packages": {"default_accurate": chosen}}}).encode()
+    stanza = f"stanza:package=default_accurate,models={tmp_path / 'models'}"
+    fetch = ["fetch", f"{stanza},mirror={hub.address}/stanza"]
+
+    hub.refused.add("model.safetensors")
+    assert f'cannot fetch "{NAME}"' in cli(*fetch).error
+    tagging = cli("annotate", write("a.txt", "It sank."), "--layer", "pos", "--annotator", stanza, "--jobs", 1)
+    assert "discoframe fetch stanza:package=default_accurate" in tagging.error
+    hub.refused.clear()
+    assert cli(*fetch).code == 0
+    assert sorted(file.name for file in tmp_path.glob("hub/*/snapshots/*/*")) == hub.wanted
 
 
 def test_embeddings_name_the_command_too(cli, hub, write):

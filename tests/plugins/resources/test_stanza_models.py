@@ -6,6 +6,7 @@ import pytest
 
 import discoframe as df
 from discoframe_plugins.resources.stanza_models import StanzaModels
+from discoframe_plugins.stanza_catalogue import encoders
 
 MODELS = {"tokenize": b"splits", "pos": b"tags", "lemma": b"lemmas", "pretrain": b"vectors", "ner": b"names"}
 
@@ -17,7 +18,8 @@ def models(server, tmp_path):
     language = {kind: {"small": {"md5": md5(content).hexdigest()}} for kind, content in MODELS.items()}
     language["pos"]["small"]["dependencies"] = [{"model": "pretrain", "package": "small"}]
     language["packages"] = {"default": {kind: "small" for kind in MODELS if kind != "pretrain"}}
-    listed = {"nl": language, "dutch": {"alias": "nl"}}
+    listed = {"nl": language, "dutch": {"alias": "nl"}, "bn": {"pretrain": language["pretrain"]}}
+    listed["multilingual"] = {"packages": {"default": {"langid": "small"}}}
     server.files[f"/resources_{common.DEFAULT_RESOURCES_VERSION}.json"] = json.dumps(listed).encode()
     server.files |= {f"/nl/{kind}/small.pt": content for kind, content in MODELS.items()}
     return {"language": "Dutch", "models": str(tmp_path / "models"), "mirror": server.url}
@@ -57,3 +59,18 @@ def test_models_with_one_file_gone_are_absent(models):
 def test_a_misspelt_language_or_package_gets_a_suggestion(models, option, meant):
     with pytest.raises(df.DiscoFrameError, match=f'Did you mean "{meant}"'):
         df.fetch(StanzaModels(**models | option))
+
+
+@pytest.mark.parametrize("language", ["bn", "multilingual"])
+def test_a_language_that_is_listed_without_a_tokeniser_is_refused(models, server, language):
+    df.fetch(StanzaModels(**models))
+    resource = StanzaModels(**models | {"language": language})
+    assert resource.location() is None
+    with pytest.raises(df.DiscoFrameError, match=f'no tokeniser, tagger or parser for "{language}"'):
+        df.fetch(resource)
+
+
+@pytest.mark.usefixtures("models")
+def test_languages_whose_encoders_share_a_nickname_each_get_their_own():
+    assert encoders("en", ["combined_electra-large", "combined_charlm"]) == ["google/electra-large-discriminator"]
+    assert encoders("zh-hans", ["ctb-51_electra-large"]) == ["hfl/chinese-electra-180g-large-discriminator"]
