@@ -16,7 +16,7 @@ from transformers.models.auto import modeling_auto
 
 import discoframe as df
 from discoframe_plugins.huggingface.hardware import seeded
-from discoframe_plugins.huggingface.hub import CONFIG
+from discoframe_plugins.huggingface.hub import CONFIG, is_sentencepiece_only
 from discoframe_plugins.huggingface.sequences import Sequencer, Tokens, lengths_of, sorted_batches
 
 _WEIGHT = "encoder."
@@ -36,6 +36,7 @@ class Backbone:
         with df.located(str(folder)), _quiet(), seeded([0]):
             try:
                 config = _config(json.loads((folder / CONFIG).read_bytes()))
+                _check_converter(folder)
                 tokenizer = transformers.AutoTokenizer.from_pretrained(folder, config=config, **local)
                 network, report = transformers.AutoModel.from_pretrained(
                     folder, config=config, output_loading_info=True, weights_only=True, **local, **_build(device)
@@ -121,6 +122,16 @@ class Backbone:
             for rows in sorted_batches(lengths_of(sequences), tokens):
                 vectors[rows] = self.pooled([sequences[row] for row in rows], bfloat16, pooling).cpu().numpy()
         return vectors
+
+
+def _check_converter(folder: Path) -> None:
+    """Without these libraries, transformers takes a SentencePiece file for another format and advises on that one."""
+    installed = transformers.utils.is_sentencepiece_available() and transformers.utils.is_protobuf_available()
+    if not installed and is_sentencepiece_only(folder):
+        raise df.DiscoFrameError(
+            "its tokenizer is a SentencePiece model, which needs sentencepiece and protobuf. "
+            'Run: pip install "discoframe[transformers]"'
+        )
 
 
 def _config(values: Mapping[str, Any]) -> transformers.PreTrainedConfig:

@@ -15,7 +15,8 @@ FINE_TUNED = "FacebookAI/roberta-base"
 MODEL_HELP = "A name on the Hugging Face Hub, with @REVISION if you like, or a folder."
 
 CONFIG = "config.json"
-_VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "spm.model", "spiece.model", "sentencepiece.bpe.model")
+_SENTENCEPIECE = ("spm.model", "spiece.model", "sentencepiece.bpe.model", "sentencepiece.model", "tokenizer.model")
+_VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", *_SENTENCEPIECE)
 _MERGES = ("merges.txt", "bpe.codes")
 _TOKENIZER = (*_VOCABULARIES, *_MERGES, "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json")
 
@@ -59,6 +60,10 @@ def find(model: str) -> Path:
             f'the model "{model}" is not on this machine. Run: discoframe fetch huggingface:model={model}'
         )
     return folder
+
+
+def is_sentencepiece_only(folder: Path) -> bool:
+    return not (folder / "tokenizer.json").exists() and any((folder / name).exists() for name in _SENTENCEPIECE)
 
 
 def version(model: str) -> str:

@@ -93,3 +93,45 @@ def test_an_incomplete_encoder_is_refused_and_never_filled_in_at_random(tiny, tm
     damage(folder)
     with pytest.raises(df.DiscoFrameError, match=message):
         Backbone.load(hub.find(str(folder)), CPU)
+
+
+def sentencepiece_encoder(folder, kind, file):
+    """A small encoder whose tokenizer is nothing but a SentencePiece model, as DeBERTa-v3's is."""
+    import sentencepiece
+
+    with (folder / file).open("wb") as stream:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter([text.lower() for text in LEFT + RIGHT]),
+            model_writer=stream,
+            vocab_size=45,
+            hard_vocab_limit=False,
+            control_symbols=["[CLS]", "[SEP]", "[MASK]"],
+            minloglevel=2,
+        )
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    config = transformers.AutoConfig.for_model(kind, vocab_size=60, **sizes)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    return sentencepiece.SentencePieceProcessor(str(folder / file))
+
+
+@pytest.mark.parametrize(
+    ("kind", "file"),
+    [("deberta-v2", "spm.model"), ("albert", "spiece.model"), ("xlm-roberta", "sentencepiece.bpe.model")],
+)
+def test_an_encoder_with_only_a_sentencepiece_model_splits_words_as_that_model_does(tmp_path, kind, file):
+    from tokenizers import Tokenizer
+
+    text, original = "the bus came over late", sentencepiece_encoder(tmp_path, kind, file)
+    backbone = Backbone.restore(Backbone.load(hub.find(str(tmp_path)), CPU).export(), CPU)
+    [tokens] = backbone.tokenise([[text]], 128)
+    pieces = map(Tokenizer.from_str(backbone.sequencer.description).id_to_token, tokens.ids[1:-1].tolist())
+    assert list(pieces) == original.encode(text, out_type=str)
+    assert np.isfinite(backbone.vectors([tokens], False)).all()
+
+
+@pytest.mark.parametrize("library", ["sentencepiece", "protobuf"])
+def test_a_sentencepiece_model_names_the_libraries_that_it_lacks(tmp_path, monkeypatch, library):
+    sentencepiece_encoder(tmp_path, "deberta-v2", "spm.model")
+    monkeypatch.setattr(f"transformers.utils.is_{library}_available", lambda: False)
+    with pytest.raises(df.DiscoFrameError, match=r"needs sentencepiece and protobuf\. Run: pip install"):
+        Backbone.load(tmp_path, CPU)
