@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import mean
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from attrs import evolve, frozen
 
 import discoframe as df
-from discoframe_plugins.classifiers.transformer.classifier import FineTuned, Transformer
+from discoframe_plugins.classifiers.transformer.classifier import Transformer
 from discoframe_plugins.encoders.text import TextEncoder
 from discoframe_plugins.huggingface import hub
+
+if TYPE_CHECKING:
+    from discoframe_plugins.classifiers.transformer.fitted import FineTuned
 
 _ROUNDING = 1e-6
 
@@ -76,7 +79,7 @@ class _Cued(NamedTuple):
 
 @frozen(eq=False)
 class Thresholds:
-    network: FineTuned
+    network: "FineTuned"
     means: Mapping[str | None, float]
     known: Mapping[_Cued, float]
     """The cosines of the training pairs, which are the pairs that the filter is then applied to."""

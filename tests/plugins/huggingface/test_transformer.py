@@ -287,3 +287,9 @@ def test_code_that_an_encoder_names_is_never_run(quick, tiny, make_pairs, tmp_pa
         with pytest.raises(df.DiscoFrameError, match="own code is never run"):
             attempt()
     assert not (tmp_path / "ran").exists()
+
+
+def test_it_learns_on_a_device_without_foreach_kernels_such_as_apples_gpus(quick, make_pairs, monkeypatch):
+    for module in ("torch.utils._foreach_utils", "torch.nn.utils.clip_grad"):
+        monkeypatch.setattr(f"{module}._device_has_foreach_support", lambda device: False)
+    assert accuracy(quick.fit(training(make_pairs(200))), make_pairs(50, seed=1)) > 0.9

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 import discoframe as df
 from discoframe_plugins.classifiers.calibration import inner_split
-from discoframe_plugins.classifiers.transformer.classifier import marked
+from discoframe_plugins.classifiers.transformer.fitted import marked
 from discoframe_plugins.huggingface.backbone import Backbone
 from discoframe_plugins.huggingface.sequences import Tokens, lengths_of
 

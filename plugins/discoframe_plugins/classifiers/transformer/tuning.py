@@ -14,8 +14,9 @@ from torch.nn.functional import cross_entropy, linear
 import discoframe as df
 from discoframe_plugins.classifiers.calibration import fit_scale, softmax
 from discoframe_plugins.classifiers.transformer import checkpoints
-from discoframe_plugins.classifiers.transformer.classifier import FineTuned, Transformer, scores_of
 from discoframe_plugins.classifiers.transformer.examples import NO_CUE, Tokenised, divided
+from discoframe_plugins.classifiers.transformer.fitted import FineTuned, scores_of
+from discoframe_plugins.classifiers.transformer.options import Options
 from discoframe_plugins.huggingface import hub
 from discoframe_plugins.huggingface.backbone import Backbone
 from discoframe_plugins.huggingface.hardware import best_device, has_bfloat16, seeded
@@ -30,7 +31,7 @@ _HEAD_RATE = 10
 """The head starts from nothing, so it learns this many times as fast as the encoder."""
 
 
-def fine_tune(options: Transformer, data: df.Training[Sequence[df.View]]) -> FineTuned:
+def fine_tune(options: Options, data: df.Training[Sequence[df.View]]) -> FineTuned:
     device, start = best_device(options.gpu), data.start
     backbone = Backbone.restore(start.export(), device) if start else Backbone.load(hub.find(options.model), device)
     train, held = divided(data, backbone, options.length)
@@ -64,7 +65,7 @@ class _Tuner:
 
     def __init__(
         self,
-        options: Transformer,
+        options: Options,
         backbone: Backbone,
         head: NDArray[np.float32],
         size: int,
@@ -134,7 +135,7 @@ class _Tuner:
             cue_losses = cross_entropy(scores[:, self.size :], cues, ignore_index=NO_CUE, reduction="none")
             losses = losses + self.options.cue_weight * cue_losses
         (losses @ torch.tensor(batch.weights / self.step_weight, dtype=torch.float32, device=device)).backward()
-        if not torch.nn.utils.clip_grad_norm_(self.parameters.values(), 1.0, foreach=True).isfinite():
+        if not torch.nn.utils.clip_grad_norm_(self.parameters.values(), 1.0).isfinite():
             raise df.DiscoFrameError(f"fine-tuning diverged at step {step + 1}. Choose a rate below {self.rate:g}.")
         self.optimiser.step()
         self.optimiser.zero_grad()
