@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 import numba
 import numpy as np
 
-from discoframe_plugins.annotators.nltk.data import WORDNET, read
 from discoframe_plugins.annotators.small_tagger.features import Dictionary, Text, naming_the_word
 from discoframe_plugins.annotators.small_tagger.spelling import spellings
 from discoframe_plugins.annotators.small_tagger.tagger import Pass, Tagger
+from discoframe_plugins.nltk_packages import WORDNET, read
 
 PARTS = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
 READINGS = ("noun", "nouns", "verb", "verbs", "verbed", "verbing", "adj", "adv")

@@ -5,7 +5,8 @@ from typing import ClassVar
 from attrs import frozen
 
 import discoframe as df
-from discoframe_plugins.encoders.lexical import LexicalEncoder, WordFilter, english_stop_words, folded, is_punctuation
+from discoframe_plugins.encoders.lexical import LexicalEncoder, WordFilter, folded, is_punctuation
+from discoframe_plugins.stop_words import english_stop_words
 from discoframe_plugins.wordnet.taxonomy import word_class
 
 _PLACEHOLDERS = {"NNP": "NE", "NNPS": "NE", "PROPN": "NE", "CD": "NUM", "NUM": "NUM"}

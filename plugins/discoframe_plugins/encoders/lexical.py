@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache
 from pathlib import Path
 from typing import ClassVar, Literal, TypeAlias
 from unicodedata import normalize
@@ -10,6 +9,7 @@ from unicodedata import normalize
 from attrs import evolve, frozen
 
 import discoframe as df
+from discoframe_plugins.stop_words import english_stop_words
 
 INFREQUENT = "INFR"
 
@@ -28,11 +28,6 @@ def folded(word: str) -> str:
 
 def is_punctuation(word: str) -> bool:
     return not word[:1].isalnum() and not any(map(str.isalnum, word))
-
-
-@cache
-def english_stop_words() -> frozenset[str]:
-    return frozenset(Path(__file__).with_name("stop_words.txt").read_text("utf-8").split())
 
 
 @frozen(kw_only=True)

@@ -7,7 +7,7 @@ from typing import ClassVar
 from attrs import frozen
 
 import discoframe as df
-from discoframe_plugins.annotators.nltk.data import TAGGER, WORDNET, Package, find
+from discoframe_plugins.nltk_packages import TAGGER, WORDNET, Package, find
 
 
 @frozen(kw_only=True)

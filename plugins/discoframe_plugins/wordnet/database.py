@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from discoframe_plugins.annotators.nltk.data import WORDNET, find, read
+from discoframe_plugins.nltk_packages import WORDNET, find, read
 
 _FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _KEY_TYPES = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}

@@ -10,7 +10,7 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 
-from discoframe_plugins.encoders.lexical import english_stop_words
+from discoframe_plugins.stop_words import english_stop_words
 from discoframe_plugins.wordnet import database, store
 
 _NEIGHBOURS = {

@@ -7,9 +7,9 @@ from typing import ClassVar
 from attrs import frozen
 
 import discoframe as df
-from discoframe_plugins.annotators.nltk.data import TAGGER, WORDNET, find
 from discoframe_plugins.annotators.nltk.lemmas import load_lemmatiser
 from discoframe_plugins.annotators.nltk.tagger import load_tagger
+from discoframe_plugins.nltk_packages import TAGGER, WORDNET, find
 
 
 @frozen(kw_only=True)

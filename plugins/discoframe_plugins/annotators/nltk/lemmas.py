@@ -5,7 +5,7 @@ import tomllib
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from discoframe_plugins.annotators.nltk.data import WORDNET, read
+from discoframe_plugins.nltk_packages import WORDNET, read
 
 
 class Lemmatiser:

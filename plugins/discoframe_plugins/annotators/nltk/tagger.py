@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from discoframe_plugins.annotators.nltk.data import TAGGER, read
+from discoframe_plugins.nltk_packages import TAGGER, read
 
 _BEFORE, _AFTER = ("-START-", "-START2-"), ("-END-", "-END2-")
 _SENTENCES = 4096
