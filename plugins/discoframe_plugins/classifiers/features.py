@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 import discoframe as df
+from discoframe_plugins.classifiers.ngrams import Int64s, Occurrences, Text, positions_in
 
 Matrix: TypeAlias = Any
 """A `scipy.sparse.csr_matrix` with a row for each pair."""
-Int64s: TypeAlias = NDArray[np.int64]
 
 
 @frozen(eq=False)
@@ -113,22 +113,19 @@ class Features:
 
 def _count(view: df.Symbols, keys: list[Int64s], longest: int, min_count: int) -> Matrix:
     """How often each pair has each n-gram. The keys of any length that `keys` lacks are learnt, and added to it."""
-    spans = np.repeat(np.arange(2 * len(view)), np.diff(view.offsets))
-    last, prefixes = np.arange(len(spans)), spans % 2
+    text, base = Text.of(view.ids, view.offsets), len(view.vocabulary)
+    grams = Occurrences(np.arange(len(text.ids)), text.spans % 2 * base + text.ids)
     rows, columns, width = [], [], 0
     for length in range(longest):
-        found = prefixes * len(view.vocabulary) + view.ids[last]
+        starts, found = text.extended(grams, length, base) if length else grams
         if length == len(keys):
             distinct, counts = np.unique(found, return_counts=True)
             keys.append(distinct[counts >= min_count])
-        positions = keys[length].searchsorted(found)
-        known = keys[length].take(positions, mode="clip") == found if len(keys[length]) else found < 0
-        last, spans, positions = last[known], spans[known], positions[known]
-        rows.append(spans // 2)
-        columns.append(width + positions)
+        positions = positions_in(keys[length], found)
+        grams = Occurrences(starts[positions >= 0], positions[positions >= 0])
+        rows.append(text.spans[grams.starts] // 2)
+        columns.append(width + grams.keys)
         width += len(keys[length])
-        goes_on = last + 1 < view.offsets[spans + 1]
-        last, spans, prefixes = last[goes_on] + 1, spans[goes_on], positions[goes_on]
     places = np.concatenate(rows), np.concatenate(columns)
     return sparse.csr_matrix((np.ones(len(places[0])), places), shape=(len(view), width))
 

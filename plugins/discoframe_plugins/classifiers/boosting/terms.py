@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import discoframe as df
+from discoframe_plugins.classifiers.ngrams import Text
 from discoframe_plugins.compiling import compiled
 
 Int32s = NDArray[np.int32]
@@ -61,10 +62,9 @@ def patterns_up_to(length: int, sparse: bool) -> list[Pattern]:
 def find_columns(views: Sequence[df.Symbols], pairs: int, patterns: Sequence[Pattern]) -> Columns:
     """The occurrences of a term are found by splitting those of the term without its last symbol."""
     ids, lengths = _by_field(views, pairs)
-    ends = np.cumsum(lengths)
-    owner = np.repeat(np.tile(np.arange(pairs, dtype=np.int32), len(lengths)), lengths.ravel())
-    room = np.repeat(ends, lengths.ravel()) - np.arange(len(ids))
-    field_ends = ends[pairs - 1 :: pairs]
+    offsets = np.append(0, np.cumsum(lengths))
+    text, field_ends = Text.of(ids, offsets), offsets[pairs::pairs]
+    owner = np.tile(np.arange(pairs, dtype=np.int32), len(lengths)).take(text.spans)
     # A set of pairs is known by the sum of their random numbers; two sets in 2**64 agree by chance.
     marks = np.random.default_rng(0).integers(-_NEVER, _NEVER, pairs)
     alone = np.full(pairs, _NEVER)
@@ -72,7 +72,7 @@ def find_columns(views: Sequence[df.Symbols], pairs: int, patterns: Sequence[Pat
     occurrences: dict[Pattern, Lists] = {(): Lists(np.append(0, field_ends), np.arange(len(ids), dtype=np.int32))}
     ranks, signatures, found = [], [], []
     for number, pattern in enumerate(patterns):
-        last = np.where(room > pattern[-1], np.roll(ids, -pattern[-1]), np.int32(-1))
+        last = np.where(text.room > pattern[-1], np.roll(ids, -pattern[-1]), np.int32(-1))
         lone = np.full(pairs, -1)
         places, holders, signature = _split(*occurrences[pattern[:-1]], last, size, owner, marks, lone)
         occurrences[pattern] = Lists(*places)
@@ -122,6 +122,8 @@ def _split(
 
     Returns the positions, the pairs and the signature of each part that lies in several pairs. A part that
     lies in one goes no further, since longer terms would add nothing: `lone` gets each pair's first.
+
+    With this kernel, finding the columns is twice as fast as with `Text.extended` and NumPy's sort.
     """
     most = len(positions) // 2 + 1
     new_starts, new_positions = np.zeros(most, np.int64), np.empty(len(positions), np.int32)

@@ -8,7 +8,8 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 import discoframe as df
-from discoframe_plugins.classifiers.linear.templates import TEMPLATE_SHIFT, Int64s, Templates
+from discoframe_plugins.classifiers.linear.templates import TEMPLATE_SHIFT, Templates
+from discoframe_plugins.classifiers.ngrams import Int64s, positions_in
 
 Floats = NDArray[np.float32]
 
@@ -71,7 +72,7 @@ class Columns:
         """A feature counts once in a pair, however often it occurs."""
         pairs, (symbols, dense) = len(views[0]), split(views)
         rows, keys = self.templates.keys(symbols, pairs)
-        found = _positions(self.keys, keys)
+        found = positions_in(self.keys, keys)
         others = (np.arange(pairs) << 32)[:, None] + np.arange(len(self.keys), len(self))
         cells = _distinct(np.concatenate(((rows << 32 | found)[found >= 0], others.ravel())))
         rows, columns = cells >> 32, cells.astype(np.int32)
@@ -124,17 +125,6 @@ def _distinct(values: Int64s) -> Int64s:
     first = np.ones(len(values), bool)
     first[1:] = values[1:] != values[:-1]
     return values[first]
-
-
-def _positions(known: Int64s, keys: Int64s) -> Int64s:
-    """Where each key is among the sorted `known`, or -1."""
-    if not len(known):
-        return np.full(len(keys), -1)
-    # Keys that are sought in order find the table in the processor's cache.
-    order = keys.argsort()
-    positions = np.empty_like(order)
-    positions[order] = known.searchsorted(keys.take(order))
-    return np.where(known.take(positions, mode="clip") == keys, positions, -1)
 
 
 def _common_keys(batches: Sequence[Sequence[df.View]], templates: Templates, min_count: int, most: int) -> Int64s:

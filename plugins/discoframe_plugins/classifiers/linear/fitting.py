@@ -10,7 +10,7 @@ from scipy import sparse
 from discoframe_plugins.classifiers.calibration import fit_scale, softmax
 from discoframe_plugins.classifiers.linear.columns import Floats, Rows
 from discoframe_plugins.classifiers.linear.kernels import hinge, logistic
-from discoframe_plugins.classifiers.linear.templates import Int64s
+from discoframe_plugins.classifiers.ngrams import Int64s
 
 _GAP = 0.003
 """Training ends when the mean loss is about this close to the least."""

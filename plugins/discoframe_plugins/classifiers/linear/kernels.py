@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from discoframe_plugins.classifiers.linear.columns import Floats, Rows
-from discoframe_plugins.classifiers.linear.templates import Int64s
+from discoframe_plugins.classifiers.ngrams import Int64s
 from discoframe_plugins.compiling import compiled
 
 Doubles = NDArray[np.float64]

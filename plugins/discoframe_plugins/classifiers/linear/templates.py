@@ -6,11 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from attrs import frozen
-from numpy.typing import NDArray
 
 import discoframe as df
-
-Int64s = NDArray[np.int64]
+from discoframe_plugins.classifiers.ngrams import Int64s, Occurrences, Text
 
 ID_BITS = 17
 """Ids go by frequency, so the symbols that do not fit are the rarest. They count as unknown."""
@@ -64,11 +62,11 @@ class Templates:
             # One more id, so that an edge of an empty last span has something to point at.
             ids = np.concatenate((view.ids, (0,)))
             ids[ids >= _NOTHING] = 0
-            spans = np.arange(2 * pairs).repeat(view.offsets[1:] - view.offsets[:-1])
-            found += _ngrams(ids[:-1], spans, self.ngram, number)
+            text = Text.of(ids[:-1], view.offsets)
+            found += _ngrams(text, self.ngram, number)
             number += 2 * self.ngram + 1
             if self.paired:
-                found.append(_word_pairs(ids[:-1], spans, pairs, self.paired, number - 1))
+                found.append(_word_pairs(ids[:-1], text.spans, pairs, self.paired, number - 1))
             edge_ids.append(_edge_ids(ids, view.offsets, self.edges))
         if len(self._bases):
             ids = np.concatenate([*edge_ids, np.zeros((pairs, 1), np.int64)], axis=1).take(self._slots, axis=1)
@@ -107,16 +105,13 @@ def _edge_ids(ids: Int64s, offsets: Int64s, edges: int) -> Int64s:
     return found.reshape(len(offsets) // 2, 4 * edges)
 
 
-def _ngrams(ids: Int64s, spans: Int64s, longest: int, number: int) -> Iterator[tuple[Int64s, Int64s]]:
-    rows, sides, grams = spans >> 1, (spans & 1) << TEMPLATE_SHIFT, ids
+def _ngrams(text: Text, longest: int, number: int) -> Iterator[tuple[Int64s, Int64s]]:
+    grams, spans = Occurrences(np.arange(len(text.ids)), text.ids), text.spans
     for extra in range(longest):
-        base = number + 2 * extra << TEMPLATE_SHIFT
         if extra:
-            grams = grams[:-1] << ID_BITS | ids[extra:]
-            inside = spans[extra:] == spans[:-extra]
-            yield rows[extra:][inside], (sides[extra:] + grams + base)[inside]
-        else:
-            yield rows, sides + grams + base
+            grams = text.extended(grams, extra, 1 << ID_BITS)
+            spans = text.spans.take(grams.starts)
+        yield spans >> 1, (spans & 1) + (number + 2 * extra) << TEMPLATE_SHIFT | grams.keys
 
 
 def _word_pairs(ids: Int64s, spans: Int64s, pairs: int, commonest: int, number: int) -> tuple[Int64s, Int64s]:
