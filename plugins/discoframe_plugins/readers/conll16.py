@@ -35,7 +35,7 @@ class Conll16Reader(Masking):
     def read(self, source: df.Source) -> Iterator[df.Record | df.Drop]:
         for line in filter(str.strip, source.lines()):
             try:
-                row = msgspec.convert(json_object(line), _Relation)
+                row = msgspec.convert(json_object(line), _Relation, strict=False)
             except msgspec.ValidationError as error:
                 raise df.DiscoFrameError(f"not a relation of the CoNLL shared tasks: {error}.") from None
             senses = [row.sense] if isinstance(row.sense, str) else row.sense

@@ -57,7 +57,7 @@ def _blocks(source: df.Source) -> Iterator[tuple[dict[str, str], list[_Row]]]:
                 rows = []
         elif line[0] == "#" and (columns[0] == "ID" or line.count("\t") != len(columns) - 1):
             key, _, value = line[1:].partition("=")
-            later[key.strip()] = value.strip()
+            later[" ".join(key.split())] = value.strip()
             if key.strip() == "global.columns":
                 columns = _declared_columns(value)
         elif row := _row(line, columns):

@@ -1,15 +1,19 @@
 """Rows of cells under a header, from delimited text or a workbook, as people really save them."""
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Iterator
+from decimal import Decimal
 from itertools import chain, islice
 from typing import Literal
+from unicodedata import normalize
 
 import discoframe as df
 from discoframe_plugins.readers.workbook import Row, sheets
 
 _DELIMITERS = ("\t", ",", ";", "|")
 _TITLE_LINES = 30
+_RESPELT_NUMBER = re.compile(r"\d{1,18}\.0|\d(\.\d{1,18})?E\+\d\d?")
 
 Quotes = Literal["auto", "spreadsheet", "text"]
 IsHeader = Callable[[list[str]], object]
@@ -41,6 +45,13 @@ def named_rows(
             row = dict(zip(header, cells + blanks, strict=False))
             row.pop("", None)
             yield row
+
+
+def plain_number(cell: str) -> str:
+    """`12` for the `12.0` of pandas or the `1.2E+01` of Excel. Other text stays, and so do `007` and `1.10`."""
+    if _RESPELT_NUMBER.fullmatch(cell) and (number := Decimal(cell)) == int(number):
+        return str(int(number))
+    return normalize("NFKC", cell) if cell.isdecimal() else cell
 
 
 def _sheet(source: df.Source, is_header: IsHeader, wanted: str | None) -> Iterator[Row]:

@@ -129,6 +129,9 @@ def _sentence(tokens: str, text: str) -> tuple[int, int, list[int]]:
     [(first, last)] = _token_ranges(tokens)
     words = text.split(" ")
     if len(words) != last - first + 1:
+        # A no-break space may lie inside a token, or stand between two.
+        words = text.replace("\xa0", " ").split(" ")
+    if len(words) != last - first + 1:
         raise ValueError
     return first, last, [0, *accumulate(map(len, words))]
 

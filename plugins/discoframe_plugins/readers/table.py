@@ -6,7 +6,7 @@ from attrs import frozen
 
 import discoframe as df
 from discoframe_plugins.readers.columns import Columns
-from discoframe_plugins.readers.grid import NoHeaderError, Quotes, named_rows
+from discoframe_plugins.readers.grid import NoHeaderError, Quotes, named_rows, plain_number
 
 _FORMULA_ERRORS = frozenset({"#NAME?", "#VALUE!", "#REF!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"})
 
@@ -27,7 +27,11 @@ class TableReader(Columns):
                     continue
                 fields = fields or self.find(row) or {}
                 if _FORMULA_ERRORS.isdisjoint(map(row.get, fields)):
-                    yield self.record(row, fields)
+                    record = self.record(row, fields)
+                    # Splits and leak checks go by document, so an id must be the same whichever program saved it.
+                    if isinstance(record, df.Record) and record.doc:
+                        record.doc = plain_number(record.doc)
+                    yield record
                 else:
                     yield df.Drop("a cell holds a spreadsheet's error, such as #NAME?")
         except NoHeaderError as first_row:

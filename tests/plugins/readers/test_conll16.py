@@ -55,3 +55,8 @@ def test_only_the_labelled_relations_of_the_tasks_folder_are_read(write, tmp_pat
 def test_a_systems_output_without_text_is_refused(write):
     with pytest.raises(df.DiscoFrameError, match=r"line 2: .*`RawText`"):
         df.read_pairs(write("relations.json", [EXPLICIT, EXPLICIT | {"Arg1": {"TokenList": [1, 2]}}]))
+
+
+def test_offsets_that_another_program_saved_as_floats_or_text_are_read(write):
+    [pair] = df.read_pairs(write("relations.json", [EXPLICIT | {"Arg2": stretch("it froze", [8.0, "16"])}]))
+    assert pair.left.ranges == ((8, 16),)

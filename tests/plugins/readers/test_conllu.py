@@ -100,10 +100,11 @@ def test_declared_columns_without_words_are_refused(cli, write):
         *(SAIL.replace(f"\n{id}\t", f"\n# checked\n{id}\t") for id in ("2-3", "2", "3.1", "5")),
         SAIL.replace("\n\n", "\n# checked\n\n"),
         SAIL.replace("\n\n", "\n"),
+        SAIL.replace("# newdoc id", "#\xa0newdoc\xa0id"),
         SAIL.replace("\n1\t", "\n\n1\t"),
     ],
 )
-def test_the_places_of_comments_and_of_the_blank_lines_beside_them_change_nothing(write, text):
+def test_where_and_how_comments_are_written_changes_nothing(write, text):
     [document] = df.read_documents(write("a.conllu", text))
     assert (document.id, document.text) == ("sail", "We  can't sail.\n\nZoë swam!")
     assert [len(sentence.tokens) for sentence in document.sentences] == [5, 3]

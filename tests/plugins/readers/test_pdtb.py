@@ -62,6 +62,7 @@ LAYOUTS = {
     "suffixes differ": {"gold/wsj_0201.pipe": PDTB3, "raw/wsj_0201.txt": RAW.encode("utf-8-sig")},
     "pipe 2": {"02/wsj_0201.pipe": PDTB2.encode("latin-1")},
     "potts": {"pdtb2.csv": potts()},
+    "potts from pandas": {"pdtb2.csv": potts([2.0])},
     "potts from excel": {"pdtb2.csv": potts(delimiter=";").encode("utf-16")},
 }
 
@@ -110,6 +111,11 @@ def test_splits_go_by_section(write, option, sections):
     pairs = df.read_pairs(write("pdtb2.csv", potts([0, 1, 2, 20, 21, 22, 23])), reader=f"pdtb:{option}")
     assert sorted(set(pairs.column("doc"))) == [f"wsj_{section:02}01" for section in sections]
     assert pairs.funnel[-1].dropped == {"outside the chosen sections": 15}
+
+
+def test_a_section_that_is_no_number_is_refused(write):
+    with pytest.raises(df.DiscoFrameError, match=r'line 2: Section .* "#REF!"'):
+        df.read_pairs(write("pdtb2.csv", potts(["#REF!"])))
 
 
 def test_a_split_of_a_corpus_without_sections_is_refused(write):

@@ -72,3 +72,12 @@ def test_a_short_row_is_refused_by_line(write):
 def test_a_file_without_its_header_is_refused(write):
     with pytest.raises(df.DiscoFrameError, match='the header has no column "unit1_txt"'):
         df.read_pairs(write("a.rels", rels(ROW).partition("\n")[2]))
+
+
+@pytest.mark.parametrize("tokens", [3, 4])
+def test_a_no_break_space_may_join_a_token_or_part_two(write, tokens):
+    sentence, last = "Only 10\xa0000 came", str(tokens)
+    row = {"unit1_toks": "1", "unit2_toks": last, "unit1_txt": "Only", "unit2_txt": "came", "label": "a"}
+    row |= {"s1_toks": f"1-{last}", "s2_toks": f"1-{last}", "unit1_sent": sentence, "unit2_sent": sentence}
+    [pair] = df.read_pairs(write("a.rels", "\t".join(row) + "\n" + "\t".join(row.values())))
+    assert pair.right.ranges == ((12, 16),)

@@ -137,3 +137,9 @@ def test_any_spreadsheets_cells_are_read_back_exactly(tmp_path_factory, rows, de
     path, rows = tmp_path_factory.getbasetemp() / "any.csv", [[*row, "a"] for row in rows]
     path.write_bytes(delimited([HEADER, *rows], delimiter=delimiter).encode())
     assert rows_of(path) == rows
+
+
+def test_a_numbered_document_has_one_id_however_a_program_spelt_the_number(write):
+    ids = ["120", "120.0", "1.2E+02", "１２０", "007", "1.10", "1.25E+01", "12e3"]
+    pairs = df.read_pairs(write("a.csv", "doc,left,right\n" + "".join(f"{id},a,b\n" for id in ids)))
+    assert pairs.column("doc") == ["120"] * 4 + ids[4:]

@@ -9,7 +9,7 @@ from attrs import frozen
 
 import discoframe as df
 from discoframe_plugins.readers.columns import Masking
-from discoframe_plugins.readers.grid import NoHeaderError, named_rows
+from discoframe_plugins.readers.grid import NoHeaderError, named_rows, plain_number
 from discoframe_plugins.readers.pdtb.raw import raw_document
 from discoframe_plugins.readers.pdtb.relation import Stretch, record, span_list
 
@@ -115,12 +115,18 @@ def _potts(source: df.Source) -> Iterator[df.Record | df.Drop]:
 
 def _pdtb2(row: Mapping[str, str], doc: str | None) -> df.Record:
     if row["section"] and row["filenumber"]:
-        # Spreadsheets drop the leading zeros.
-        doc = f"wsj_{row['section'].zfill(2)}{row['filenumber'].zfill(2)}"
+        doc = f"wsj_{_two_digits(row['section'])}{_two_digits(row['filenumber'])}"
     arg1, arg2 = (Stretch(row[f"arg{n}_rawtext"], span_list(row[f"arg{n}_spanlist"])) for n in "12")
     connective = row["conn1"] or row["connhead"] or row["connective_rawtext"]
     senses = [row[name] for name in _PDTB2_SENSES]
     return record(doc, row["relation"], senses, arg1, arg2, Stretch(connective, span_list(row["connective_spanlist"])))
+
+
+def _two_digits(cell: str) -> str:
+    """Spreadsheets drop the leading zero."""
+    if not (number := plain_number(cell.strip())).isdecimal():
+        raise df.DiscoFrameError(f'Section and FileNumber must be whole numbers, and one is "{cell[:20]}".')
+    return number.zfill(2)
 
 
 def _pdtb3(fields: Sequence[str], document: df.Document) -> df.Record:
