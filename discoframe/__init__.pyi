@@ -1,18 +1,18 @@
-from .data import limits
+from . import limits
 from .data.batch import PairBatch
 from .data.document import Document, Range, Sentence, Token
-from .data.errors import DiscoFrameError, PluginError, located, suggest
 from .data.funnel import Stage
 from .data.pair import NO_RELATION, Drop, Pair
 from .data.pairset import PairSet
 from .data.record import Ranges, Record
-from .data.scratch import cache_folder
-from .data.source import Source
 from .data.span import Span
 from .data.views import UNKNOWN, Dense, Symbols, Texts, View
+from .errors import DiscoFrameError, PluginError, located, suggest
 from .evaluation.scores import Scores
 from .evaluation.sparseness import Sparseness
 from .experiment.results import Results
+from .files.scratch import cache_folder
+from .files.source import Source
 from .library.analysis import Analysis, Analyzer, analyze
 from .library.caching import cache_sizes, clear_cache
 from .library.documents import annotate
@@ -22,10 +22,6 @@ from .library.experiments import run
 from .library.models import evaluate, load, train
 from .library.pairs import filter, mine, read_documents, read_pairs
 from .library.resources import Finding, doctor, fetch
-from .pipeline.analysis import Relation
-from .pipeline.cache import Cache
-from .pipeline.explaining import Explanation, Reason
-from .pipeline.model import Model, Prediction
 from .plugin.events import FoldFinished, Progress, RunFinished, RunStarted, StageFinished
 from .plugin.evidence import Evidence
 from .plugin.hooks import API_VERSION, hookimpl
@@ -33,6 +29,10 @@ from .plugin.options import option, structure
 from .plugin.registry import Registry
 from .plugin.spec import Spec
 from .plugin.training import Examples, State, Training
+from .runtime.cache import Cache
+from .stages.explain import Explanation, Reason
+from .stages.model import Model, Prediction
+from .stages.parse import Relation
 
 __all__ = [
     "API_VERSION",

@@ -50,7 +50,7 @@ def analyze(
     plugins: Plugins = None,
 ) -> None:
     """Show the relations in running text."""
-    from discoframe.data.source import plain_name
+    from discoframe.files.source import plain_name
 
     output = None if str(output) == "-" else output
     form = form or (output and _BY_SUFFIX.get(plain_name(output).suffix.lower())) or "table"

@@ -17,8 +17,8 @@ def _default(context: typer.Context) -> None:
 @app.command()
 def show() -> None:
     """List the parts of the cache, with their sizes."""
-    from discoframe.pipeline.finished import size_limit
     from discoframe.report.table import Table
+    from discoframe.runtime.finished import size_limit
 
     sizes = df.cache_sizes()
     rows = [[name, _size(size)] for name, size in (*sizes.items(), ("total", sum(sizes.values())))]

@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from discoframe.data.atomic import check_file, replacing_file
-from discoframe.data.errors import DiscoFrameError
+from discoframe.errors import DiscoFrameError
+from discoframe.files.atomic import check_file, replacing_file
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -65,8 +65,8 @@ def working(
 
 def _is_input(output: Path, inputs: Sequence[str], texts: Sequence[str]) -> bool:
     """A folder of texts may hold the pairs that an earlier command found in it, and those are not read."""
-    from discoframe.data.source import Source
-    from discoframe.pipeline.inputs import find_sources
+    from discoframe.files.source import Source
+    from discoframe.stages.inputs import find_sources
 
     for path in (*inputs, *texts):
         for source, named in find_sources(path, Path()):

@@ -38,8 +38,8 @@ def evaluate(
     import msgspec
     from attrs import asdict
 
-    from discoframe.pipeline.training import labelled
     from discoframe.report.tables import score_tables, subset_tables, summary_table
+    from discoframe.stages.train import labelled
 
     with working(plugins, output, inputs=paths) as registry:
         model = df.load(folder, annotators=annotators or (), registry=registry)

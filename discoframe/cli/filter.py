@@ -19,7 +19,7 @@ from discoframe.cli.arguments import (
     Types,
 )
 from discoframe.cli.console import show_funnel, working, write_pairs
-from discoframe.data.atomic import replacing_file
+from discoframe.files.atomic import replacing_file
 
 
 def filter(

@@ -24,7 +24,7 @@ from discoframe.cli import (
     run,
     train,
 )
-from discoframe.data.errors import DiscoFrameError
+from discoframe.errors import DiscoFrameError
 
 app = typer.Typer(
     help="Find the discourse relation between two spans of text.",

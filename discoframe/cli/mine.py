@@ -37,9 +37,9 @@ def mine(
 ) -> None:
     """Mine labelled pairs from raw text."""
     from discoframe.library.pairs import plan_harvest
-    from discoframe.pipeline.engine import Engine
-    from discoframe.pipeline.filtering import apply_filters
-    from discoframe.pipeline.mining import nothing_mined
+    from discoframe.stages.engine import Engine
+    from discoframe.stages.filter import apply_filters
+    from discoframe.stages.mine import nothing_mined
 
     with (
         working(plugins, output, texts=texts, parquet=True) as registry,

@@ -19,7 +19,7 @@ from discoframe.cli.arguments import (
 from discoframe.cli.console import note, show_funnel, working, write_lines
 
 if TYPE_CHECKING:
-    from discoframe.pipeline.engine import Engine
+    from discoframe.stages.engine import Engine
 
 
 def predict(
@@ -46,8 +46,8 @@ def predict(
     """Write each pair, in order, with its predicted label and scores."""
     import msgspec
 
-    from discoframe.pipeline.engine import Engine
-    from discoframe.pipeline.relabelling import RECORDS, output_format, relabelled
+    from discoframe.stages.engine import Engine
+    from discoframe.stages.relabel import RECORDS, output_format, relabelled
 
     with working(plugins, output, inputs=paths) as registry, Engine(registry, jobs=jobs) as engine:
         model = df.load(folder, annotators=annotators or (), registry=registry)

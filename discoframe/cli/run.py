@@ -5,7 +5,7 @@ import typer
 
 from discoframe.cli.arguments import Annotators, Executor, Jobs, NoCache, Plugins
 from discoframe.cli.console import console, note, working
-from discoframe.data.errors import DiscoFrameError
+from discoframe.errors import DiscoFrameError
 
 
 def run(

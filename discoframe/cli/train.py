@@ -37,9 +37,9 @@ def train(
 ) -> None:
     """Train a model on labelled pairs."""
     from discoframe.library.models import plan_training
-    from discoframe.pipeline.engine import Engine
-    from discoframe.pipeline.model import check_saveable
-    from discoframe.pipeline.storage import check_destination
+    from discoframe.stages.engine import Engine
+    from discoframe.stages.model import check_saveable
+    from discoframe.stages.storage import check_destination
 
     check_destination(output)
     with working(plugins) as registry:

@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
 from discoframe.data.document import WORD_LAYERS, Sentence, missing_layer
-from discoframe.data.errors import naming_document
 from discoframe.data.memo import Memo
 from discoframe.data.pair import Pair
 from discoframe.data.record import EMPTY, FIELDS, Ranges, Record
 from discoframe.data.shard import PART_ROWS, DiskShard, MemoryShard, Shard
 from discoframe.data.views import Rows, Symbols
+from discoframe.errors import naming_document
 
 T = TypeVar("T")
 

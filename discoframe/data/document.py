@@ -7,7 +7,7 @@ from typing import Any, Self
 import msgspec
 from msgspec import Struct
 
-from discoframe.data.errors import DiscoFrameError
+from discoframe.errors import DiscoFrameError
 
 Range = tuple[int, int]
 """Character offsets, end excluded."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from discoframe.data.errors import DiscoFrameError
+from discoframe.errors import DiscoFrameError
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -12,15 +12,15 @@ import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
 
-from discoframe.data.atomic import replacing_file
 from discoframe.data.batch import LayerSource, PairBatch
-from discoframe.data.errors import DiscoFrameError
 from discoframe.data.frames import frame, frame_rows, html_table
 from discoframe.data.funnel import Stage
 from discoframe.data.pair import Pair
 from discoframe.data.parquet import PARQUET, write_parquet
 from discoframe.data.record import FIELDS, Record
 from discoframe.data.shard import DiskShard, MemoryShard, Part
+from discoframe.errors import DiscoFrameError
+from discoframe.files.atomic import replacing_file
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -1,15 +1,16 @@
 """The flat form of a pair: a line of JSON Lines, and a row of a `PairSet`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
 
 from discoframe.data.document import Range, Sentence
-from discoframe.data.errors import DiscoFrameError
 from discoframe.data.pair import Pair, own_context
 from discoframe.data.span import Span, covering
+from discoframe.errors import DiscoFrameError
+from discoframe.limits import LONG_SPAN, SPAN_CHARACTERS
 
 
 class Ranges(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -130,6 +131,13 @@ EMPTY = Record(left="", right="")
 FIELDS = Record.__struct_fields__
 NESTED = {field.name: field.type for field in msgspec.structs.fields(Record) if field.type not in (str, str | None)}
 _KEYS = frozenset(FIELDS) - {"meta"}
+
+
+def check_spans(records: Iterable[Record]) -> None:
+    for record in records:
+        if len(record.left) > SPAN_CHARACTERS or len(record.right) > SPAN_CHARACTERS:
+            start = max(record.left, record.right, key=len)[:40]
+            raise DiscoFrameError(f'{LONG_SPAN}: it starts "{start}". Shorten it, or leave the pair out.')
 
 
 def _agrees(span: Span, context: Sequence[Sentence]) -> bool:

@@ -11,12 +11,11 @@ import numpy as np
 from msgspec.structs import astuple
 from xxhash import xxh3_128, xxh3_128_digest, xxh3_128_hexdigest
 
-from discoframe.data.limits import check_spans
 from discoframe.data.memo import Memo
 from discoframe.data.parquet import Columns, read_columns, write_parquet
-from discoframe.data.record import FIELDS, Record
-from discoframe.data.scratch import Scratch, in_memory
+from discoframe.data.record import FIELDS, Record, check_spans
 from discoframe.data.views import Rows
+from discoframe.files.scratch import Scratch, in_memory
 
 T = TypeVar("T")
 
@@ -137,7 +136,7 @@ class DiskShard:
         return columns
 
     def kept(self, key: Hashable, compute: Callable[[], T]) -> T:
-        from discoframe.data.sending import dumps
+        from discoframe.pickling import dumps
 
         return self._scratch.kept(xxh3_128_hexdigest(dumps(key)), compute)
 

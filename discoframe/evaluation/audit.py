@@ -6,7 +6,7 @@ from functools import cache
 
 from attrs import frozen
 
-from discoframe.data.keys import NO_WORDS, among, span_keys
+from discoframe.data.hashing import NO_WORDS, among, span_keys
 from discoframe.data.pairset import PairSet
 from discoframe.evaluation.scores import Scores
 

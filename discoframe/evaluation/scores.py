@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
-from discoframe.data.keys import Keys, group_keys
+from discoframe.data.hashing import Keys, group_keys
 from discoframe.data.pairset import PairSet
 from discoframe.evaluation.metrics import Judged, accuracy, as_shares, macro_f1, ratio
 from discoframe.evaluation.significance import Interval, bootstrap_intervals

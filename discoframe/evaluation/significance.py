@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from discoframe.data.keys import Keys
+from discoframe.data.hashing import Keys
 from discoframe.evaluation.metrics import METRICS, Judged, as_shares
 
 T = TypeVar("T")

@@ -6,8 +6,8 @@ from typing import Self
 
 from attrs import frozen
 
-from discoframe.data.errors import DiscoFrameError
 from discoframe.data.views import Symbols, View
+from discoframe.errors import DiscoFrameError
 
 
 @frozen

@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from discoframe.data.errors import DiscoFrameError
 from discoframe.data.funnel import Stage
-from discoframe.data.keys import NO_WORDS, Keys, among, document_keys, group_keys, pair_keys, span_keys, uniform
+from discoframe.data.hashing import NO_WORDS, Keys, among, document_keys, group_keys, pair_keys, span_keys, uniform
 from discoframe.data.pairset import PairSet
+from discoframe.errors import DiscoFrameError
 
 Side = Literal["train", "dev", "test"]
 Mask = NDArray[np.bool_]

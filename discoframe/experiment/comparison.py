@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from discoframe.data.keys import group_keys, span_keys
+from discoframe.data.hashing import group_keys, span_keys
 from discoframe.data.pairset import PairSet
 from discoframe.evaluation.significance import Metric, corrected_t_test, fold_scores, holm, randomisation_tests
 from discoframe.experiment.outcome import Outcome

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from attrs import evolve, field, frozen
 
-from discoframe.data.errors import DiscoFrameError, located, suggest
+from discoframe.errors import DiscoFrameError, located, suggest
 from discoframe.evaluation.significance import Metric
 from discoframe.evaluation.splits import Side
-from discoframe.pipeline.recipe import Prior
 from discoframe.plugin.options import convert, option, structure
+from discoframe.stages.recipe import Prior
 
 
 @frozen(kw_only=True)

@@ -9,19 +9,19 @@ import numpy as np
 from attrs import evolve
 
 from discoframe.data.batch import PairBatch
-from discoframe.data.errors import DiscoFrameError, located, suggest
 from discoframe.data.funnel import Stage
-from discoframe.data.keys import document_keys, span_keys
+from discoframe.data.hashing import document_keys, span_keys
 from discoframe.data.memo import Memo
 from discoframe.data.pairset import PairSet
+from discoframe.errors import DiscoFrameError, located, suggest
 from discoframe.evaluation.splits import first_rows, sample_order, without_duplicates
 from discoframe.experiment.fingerprint import fingerprint
 from discoframe.experiment.planning import Cell
-from discoframe.pipeline.filtering import FilterStep, apply_filters
-from discoframe.pipeline.labels import normal
-from discoframe.pipeline.mining import Harvesting, nothing_mined
-from discoframe.pipeline.reading import Reading
-from discoframe.pipeline.training import labelled, why_empty
+from discoframe.stages.filter import FilterStep, apply_filters
+from discoframe.stages.labels import normal
+from discoframe.stages.mine import Harvesting, nothing_mined
+from discoframe.stages.read import Reading
+from discoframe.stages.train import labelled, why_empty
 
 T = TypeVar("T")
 

@@ -9,17 +9,17 @@ from math import ceil
 
 from attrs import evolve, frozen
 
-from discoframe.data.errors import DiscoFrameError
+from discoframe.errors import DiscoFrameError
 from discoframe.evaluation.metrics import Judged
 from discoframe.experiment.folds import Folding
 from discoframe.experiment.outcome import Gathering, Outcome
 from discoframe.experiment.planning import Cell
 from discoframe.experiment.trials import Answers, Fold, Result, Target, Task, Trial, run_trials
-from discoframe.pipeline.engine import Engine
-from discoframe.pipeline.finished import Entry
-from discoframe.pipeline.model import Model, check_saveable
-from discoframe.pipeline.workers import Done, Workers
 from discoframe.plugin.events import FoldFinished
+from discoframe.runtime.finished import Entry
+from discoframe.runtime.workers import Done, Workers
+from discoframe.stages.engine import Engine
+from discoframe.stages.model import Model, check_saveable
 
 _MOST_IN_A_BUNDLE = 10
 

@@ -9,20 +9,20 @@ from attrs import evolve
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from discoframe.data.errors import DiscoFrameError
 from discoframe.data.funnel import Stage
-from discoframe.data.keys import group_keys
+from discoframe.data.hashing import group_keys
 from discoframe.data.pairset import PairSet
+from discoframe.errors import DiscoFrameError
 from discoframe.evaluation.splits import first_rows, fold_numbers, leaks, sample_order
 from discoframe.experiment.datasets import DataSets
 from discoframe.experiment.fingerprint import fingerprint
 from discoframe.experiment.parts import Parts, Subset
 from discoframe.experiment.planning import Cell
 from discoframe.experiment.trials import Fold, Target, Task
-from discoframe.pipeline.filtering import FilterStep
-from discoframe.pipeline.layers import required
-from discoframe.pipeline.recipe import Recipe
-from discoframe.pipeline.training import fit_filter, require_labels
+from discoframe.stages.filter import FilterStep
+from discoframe.stages.layers import required
+from discoframe.stages.recipe import Recipe
+from discoframe.stages.train import fit_filter, require_labels
 
 ALL_LABELS = "all labels"
 

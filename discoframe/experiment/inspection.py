@@ -5,9 +5,9 @@ from typing import Any
 
 from attrs import evolve
 
-from discoframe.data.errors import DiscoFrameError
-from discoframe.data.keys import group_keys
+from discoframe.data.hashing import group_keys
 from discoframe.data.pairset import PairSet
+from discoframe.errors import DiscoFrameError
 from discoframe.evaluation.audit import Finding, cues_left, shape_alone, shared_spans
 from discoframe.evaluation.scores import score
 from discoframe.evaluation.splits import fold_numbers
@@ -17,7 +17,7 @@ from discoframe.experiment.folds import Folding
 from discoframe.experiment.outcome import Outcome, rows_of, scored_on
 from discoframe.experiment.parts import Parts
 from discoframe.experiment.planning import Cell
-from discoframe.pipeline.recipe import plan_recipe
+from discoframe.stages.recipe import plan_recipe
 
 
 def learning_curve(cell: Cell, parts: Parts, data: DataSets, whole: list[Outcome]) -> list[dict[str, Any]]:

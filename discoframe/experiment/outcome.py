@@ -15,7 +15,7 @@ from discoframe.evaluation.scores import Scores, score_all, with_subsets
 from discoframe.experiment.parts import Subset
 from discoframe.experiment.planning import Cell
 from discoframe.experiment.trials import Answers, Fold, Target, Task
-from discoframe.pipeline.model import Model
+from discoframe.stages.model import Model
 
 
 @frozen(eq=False)

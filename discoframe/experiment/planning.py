@@ -7,23 +7,23 @@ from typing import Any
 
 from attrs import asdict, field, frozen
 
-from discoframe.data.errors import DiscoFrameError, located
-from discoframe.data.source import Source
+from discoframe.errors import DiscoFrameError, located
 from discoframe.experiment import sweep
 from discoframe.experiment.config import Config, DataSet, Experiment, expand, parse_config
 from discoframe.experiment.fingerprint import fingerprint
-from discoframe.pipeline.engine import Engine
-from discoframe.pipeline.filtering import FilterStep, plan_filters
-from discoframe.pipeline.inputs import Inputs, PathLike, find_inputs
-from discoframe.pipeline.labels import Selection, selection
-from discoframe.pipeline.layers import LayerPlan, providers, refuse_document_layers
-from discoframe.pipeline.mining import Mining, plan_mining
-from discoframe.pipeline.model import check_saveable
-from discoframe.pipeline.recipe import Recipe, plan_recipe
+from discoframe.files.source import Source
 from discoframe.plugin.component import Component
 from discoframe.plugin.options import file_options, is_path, structure, values_of
 from discoframe.plugin.registry import Registry
 from discoframe.plugin.spec import package_file
+from discoframe.stages.engine import Engine
+from discoframe.stages.filter import FilterStep, plan_filters
+from discoframe.stages.inputs import Inputs, PathLike, find_inputs
+from discoframe.stages.labels import Selection, selection
+from discoframe.stages.layers import LayerPlan, providers, refuse_document_layers
+from discoframe.stages.mine import Mining, plan_mining
+from discoframe.stages.model import check_saveable
+from discoframe.stages.recipe import Recipe, plan_recipe
 
 QUICKSTART = "quickstart"
 PACKAGED = "package:"

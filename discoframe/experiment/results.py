@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Self
 import msgspec
 from attrs import asdict, field, frozen
 
-from discoframe.data.errors import DiscoFrameError
 from discoframe.data.frames import frame, html_table
 from discoframe.data.funnel import Stage
+from discoframe.errors import DiscoFrameError
 from discoframe.experiment.comparison import Comparison, compare_with, same_pairs
 from discoframe.experiment.outcome import Outcome
 from discoframe.experiment.sweep import show
 from discoframe.experiment.trials import Target
-from discoframe.pipeline.model import Model
+from discoframe.stages.model import Model
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -5,8 +5,8 @@ from statistics import mean
 
 from attrs import evolve
 
-from discoframe.data.errors import located
 from discoframe.data.funnel import Stage
+from discoframe.errors import located
 from discoframe.experiment.comparison import compare_cells, same_pairs
 from discoframe.experiment.datasets import DataSets
 from discoframe.experiment.fitting import outcomes_of, whole_model
@@ -18,8 +18,8 @@ from discoframe.experiment.planning import Cell, Plan
 from discoframe.experiment.results import Results, Row, plain
 from discoframe.experiment.samples import sample_pairs
 from discoframe.experiment.signature import sign
-from discoframe.pipeline.model import Model
 from discoframe.plugin.events import RunFinished, RunStarted
+from discoframe.stages.model import Model
 
 
 def run_plan(plan: Plan) -> Results:

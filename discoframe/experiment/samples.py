@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from discoframe.data.keys import among, document_keys, pair_keys, span_keys, uniform
+from discoframe.data.hashing import among, document_keys, pair_keys, span_keys, uniform
 from discoframe.data.pair import Pair
 from discoframe.data.pairset import PairSet
-from discoframe.pipeline.recipe import Recipe
-from discoframe.pipeline.workers import Workers
+from discoframe.runtime.workers import Workers
+from discoframe.stages.recipe import Recipe
 
 _EACH = 3
 _MOST_GROUPS = 40

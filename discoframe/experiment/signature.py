@@ -12,9 +12,9 @@ from attrs import asdict
 from xxhash import xxh3_64
 
 from discoframe.experiment.planning import Cell, Plan
-from discoframe.pipeline.identity import ENGINE, contents, files_of, home_of
 from discoframe.plugin.component import Component
 from discoframe.plugin.options import file_options, values_of
+from discoframe.runtime.keys import ENGINE, contents, files_of, home_of
 
 _LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "nltk", "PyStemmer")
 _ONLY_IN_A_WHEEL = (ENGINE.with_name("registry.toml"), ENGINE.with_name("quickstart.toml"))

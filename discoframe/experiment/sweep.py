@@ -5,7 +5,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from discoframe.data.errors import DiscoFrameError, located, suggest
+from discoframe.errors import DiscoFrameError, located, suggest
 from discoframe.plugin.options import NONE, parse_choice
 
 MOST_CELLS = 10_000

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from discoframe.data.pairset import PairSet
 from discoframe.experiment.parts import Subset
-from discoframe.pipeline.encoding import HeldViews
-from discoframe.pipeline.finished import Entry
-from discoframe.pipeline.model import Model
-from discoframe.pipeline.recipe import Recipe
-from discoframe.pipeline.training import Encoded
+from discoframe.runtime.finished import Entry
+from discoframe.stages.encode import HeldViews
+from discoframe.stages.model import Model
+from discoframe.stages.recipe import Recipe
+from discoframe.stages.train import Encoded
 
 
 class Target(NamedTuple):

@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING, overload
 from attrs import evolve, frozen
 
 from discoframe.data.document import DOCUMENT_LAYERS, Document
-from discoframe.data.errors import DiscoFrameError, suggest
 from discoframe.data.frames import frame
 from discoframe.data.funnel import Stage
-from discoframe.data.source import Source
+from discoframe.errors import DiscoFrameError, suggest
+from discoframe.files.source import Source
 from discoframe.library.pairs import Choices, TextInput, open_documents
-from discoframe.pipeline.analysis import Finder, Pipeline, Relation
-from discoframe.pipeline.engine import Engine
-from discoframe.pipeline.inputs import PathLike
-from discoframe.pipeline.labels import normal
-from discoframe.pipeline.layers import LayerPlan, plan_layers, providers, required
-from discoframe.pipeline.model import Model
-from discoframe.pipeline.senses import Hierarchy, Senses
-from discoframe.pipeline.sharding import shards
 from discoframe.plugin.component import Choice
 from discoframe.plugin.options import structure
 from discoframe.plugin.registry import Registry
 from discoframe.plugin.spec import package_file
 from discoframe.report import marked, relations
+from discoframe.stages.engine import Engine
+from discoframe.stages.inputs import PathLike
+from discoframe.stages.labels import normal
+from discoframe.stages.layers import LayerPlan, plan_layers, providers, required
+from discoframe.stages.model import Model
+from discoframe.stages.parse import Finder, Pipeline, Relation
+from discoframe.stages.senses import Hierarchy, Senses
+from discoframe.stages.sharding import shards
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from discoframe.data.drafts import remove, remove_abandoned
-from discoframe.data.errors import DiscoFrameError, suggest
-from discoframe.data.scratch import SCRATCH, cache_folder
-from discoframe.pipeline.finished import KINDS, size_of
+from discoframe.errors import DiscoFrameError, suggest
+from discoframe.files.drafts import remove, remove_abandoned
+from discoframe.files.scratch import SCRATCH, cache_folder
+from discoframe.runtime.finished import KINDS, size_of
 
 
 def cache_sizes() -> dict[str, int]:

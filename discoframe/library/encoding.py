@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from discoframe.data.errors import DiscoFrameError
 from discoframe.data.views import View
+from discoframe.errors import DiscoFrameError
 from discoframe.library.pairs import Choices, PairInput, as_pairs
-from discoframe.pipeline.encoding import Encoding, HeldViews
-from discoframe.pipeline.engine import Engine
-from discoframe.pipeline.layers import plan_layers, refuse_document_layers
-from discoframe.pipeline.training import training_data, why_empty
 from discoframe.plugin.component import Choice
 from discoframe.plugin.registry import Registry
+from discoframe.stages.encode import Encoding, HeldViews
+from discoframe.stages.engine import Engine
+from discoframe.stages.layers import plan_layers, refuse_document_layers
+from discoframe.stages.train import training_data, why_empty
 
 
 def encode(

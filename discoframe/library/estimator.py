@@ -10,16 +10,16 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from discoframe.data.errors import DiscoFrameError
 from discoframe.data.pairset import PairSet
 from discoframe.data.record import Record
+from discoframe.errors import DiscoFrameError
 from discoframe.experiment.sweep import set_key
 from discoframe.library.models import train
 from discoframe.library.pairs import Choices
-from discoframe.pipeline.model import Model
 from discoframe.plugin.component import Choice
 from discoframe.plugin.options import structure, values_of
 from discoframe.plugin.registry import Registry
+from discoframe.stages.model import Model
 
 _WITH_OPTIONS = ("encoders", "classifier", "filters", "annotators")
 _CLASS = "(class)"

@@ -7,9 +7,9 @@ from typing import Any
 from discoframe.experiment.planning import plan_experiment
 from discoframe.experiment.results import Results
 from discoframe.experiment.runner import run_plan
-from discoframe.pipeline.inputs import PathLike
 from discoframe.plugin.registry import Registry
 from discoframe.report.folder import check_destination, write_run
+from discoframe.stages.inputs import PathLike
 
 
 def run(

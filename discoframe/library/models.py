@@ -1,18 +1,18 @@
 """Training, loading and evaluating models."""
 
-from discoframe.data.errors import DiscoFrameError
+from discoframe.errors import DiscoFrameError
 from discoframe.evaluation.metrics import Judged
 from discoframe.evaluation.scores import Scores, score
 from discoframe.library.pairs import Choices, PairInput, as_pairs
-from discoframe.pipeline.engine import Engine
-from discoframe.pipeline.filtering import FilterStep, apply_filters, plan_filters
-from discoframe.pipeline.inputs import PathLike
-from discoframe.pipeline.layers import refuse_document_layers
-from discoframe.pipeline.model import Model
-from discoframe.pipeline.recipe import Prior, Recipe, plan_recipe
-from discoframe.pipeline.training import Encoded, fit_filter, labelled, require_labels, why_empty
 from discoframe.plugin.component import Choice
 from discoframe.plugin.registry import Registry
+from discoframe.stages.engine import Engine
+from discoframe.stages.filter import FilterStep, apply_filters, plan_filters
+from discoframe.stages.inputs import PathLike
+from discoframe.stages.layers import refuse_document_layers
+from discoframe.stages.model import Model
+from discoframe.stages.recipe import Prior, Recipe, plan_recipe
+from discoframe.stages.train import Encoded, fit_filter, labelled, require_labels, why_empty
 
 
 def train(

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from discoframe.data.document import Document
-from discoframe.data.errors import DiscoFrameError
 from discoframe.data.pairset import PairLike, PairSet
-from discoframe.pipeline.engine import Engine
-from discoframe.pipeline.filtering import FilterStep, OnDrop, apply_filters, plan_filters
-from discoframe.pipeline.inputs import Inputs, PathLike, find_inputs
-from discoframe.pipeline.labels import Selection, selection
-from discoframe.pipeline.layers import refuse_document_layers
-from discoframe.pipeline.mining import Harvesting, plan_mining
-from discoframe.pipeline.reading import Reading
+from discoframe.errors import DiscoFrameError
 from discoframe.plugin.component import Choice
 from discoframe.plugin.registry import Registry
+from discoframe.stages.engine import Engine
+from discoframe.stages.filter import FilterStep, OnDrop, apply_filters, plan_filters
+from discoframe.stages.inputs import Inputs, PathLike, find_inputs
+from discoframe.stages.labels import Selection, selection
+from discoframe.stages.layers import refuse_document_layers
+from discoframe.stages.mine import Harvesting, plan_mining
+from discoframe.stages.read import Reading
 
 Choices: TypeAlias = Choice | Iterable[Choice]
 TextInput: TypeAlias = PathLike | Document | Iterable[PathLike | Document | Mapping[str, Any]]

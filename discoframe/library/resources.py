@@ -6,7 +6,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from discoframe.data.errors import DiscoFrameError
+from discoframe.errors import DiscoFrameError
 from discoframe.plugin.component import Choice
 from discoframe.plugin.hooks import FILE_KINDS
 from discoframe.plugin.registry import Registry

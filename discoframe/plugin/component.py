@@ -6,7 +6,7 @@ from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 from attrs import frozen
 
-from discoframe.data.errors import DiscoFrameError, PluginError
+from discoframe.errors import DiscoFrameError, PluginError
 from discoframe.plugin.spec import Entry, describe
 
 T = TypeVar("T", covariant=True)

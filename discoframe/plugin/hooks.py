@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import pluggy
 
-from discoframe.data.errors import DiscoFrameError, suggest
+from discoframe.errors import DiscoFrameError, suggest
 from discoframe.plugin.events import FoldFinished, Progress, RunFinished, RunStarted, StageFinished
 from discoframe.plugin.spec import Spec
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from discoframe.data.errors import PluginError, located, suggest
+from discoframe.errors import PluginError, located, suggest
 from discoframe.plugin.hooks import API_VERSION, KINDS, hookimpl
 from discoframe.plugin.options import structure
 from discoframe.plugin.spec import Spec

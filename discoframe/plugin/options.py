@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 import attrs
 import msgspec
 
-from discoframe.data.errors import DiscoFrameError, located, suggest
+from discoframe.errors import DiscoFrameError, located, suggest
 
 T = TypeVar("T")
 

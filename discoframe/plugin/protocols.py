@@ -21,8 +21,8 @@ from discoframe.data.batch import PairBatch
 from discoframe.data.document import Document, Sentence
 from discoframe.data.pair import Drop, Pair
 from discoframe.data.record import Record
-from discoframe.data.source import Source
 from discoframe.data.views import View
+from discoframe.files.source import Source
 from discoframe.plugin.training import State, Training
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import attrs
 import pluggy
 
-from discoframe.data.errors import DiscoFrameError, PluginError, suggest
+from discoframe.errors import DiscoFrameError, PluginError, suggest
 from discoframe.plugin import hooks
 from discoframe.plugin.component import Choice, Component
 from discoframe.plugin.discovery import installed_plugins, load_file

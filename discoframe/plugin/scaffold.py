@@ -5,8 +5,8 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from discoframe.data.atomic import replacing_folder
-from discoframe.data.errors import DiscoFrameError
+from discoframe.errors import DiscoFrameError
+from discoframe.files.atomic import replacing_folder
 from discoframe.plugin.hooks import API_VERSION, FILE_KINDS, known_kind
 from discoframe.plugin.registry import BUILT_IN, Registry
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import frozen
 
-from discoframe.data.errors import DiscoFrameError, PluginError
+from discoframe.errors import DiscoFrameError, PluginError
 
 
 @frozen

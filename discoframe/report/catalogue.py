@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import attrs
 import msgspec
 
-from discoframe.data.errors import DiscoFrameError
+from discoframe.errors import DiscoFrameError
 from discoframe.plugin.hooks import FILE_KINDS, KINDS
 from discoframe.plugin.options import NONE, describe_type, fields_of, types_of
 from discoframe.plugin.registry import BUILT_IN, Registry

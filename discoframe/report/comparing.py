@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from discoframe.data.keys import group_keys
+from discoframe.data.hashing import group_keys
 from discoframe.data.pairset import PairSet
 from discoframe.evaluation.metrics import Judged
 from discoframe.evaluation.significance import Metric, holm, randomisation_tests

@@ -9,16 +9,16 @@ from urllib.parse import quote
 import msgspec
 import tomli_w
 
-from discoframe.data.atomic import check_folder, replacing_folder
-from discoframe.data.errors import DiscoFrameError
+from discoframe.errors import DiscoFrameError
 from discoframe.experiment.outcome import scored_on
 from discoframe.experiment.results import FILE, Results
-from discoframe.pipeline.model import Model, check_saveable
+from discoframe.files.atomic import check_folder, replacing_folder
 from discoframe.plugin.options import NONE
 from discoframe.report import tables
 from discoframe.report.exports import FORMATS
 from discoframe.report.figures import draw_figures
 from discoframe.report.html import render
+from discoframe.stages.model import Model, check_saveable
 
 
 def check_destination(path: Path) -> None:

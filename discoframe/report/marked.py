@@ -9,8 +9,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from discoframe.data.document import Document
-from discoframe.pipeline.analysis import Relation, anchor
 from discoframe.report.relations import colour_of, harmless
+from discoframe.stages.parse import Relation, anchor
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _BLANK_LINES = re.compile(r"(?:\r\r?\n|[\r\n])(?:[^\S\r\n]*+(?:\r\r?\n|[\r\n]))++")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from discoframe.data.document import Document
-from discoframe.pipeline.analysis import Relation, anchor
+from discoframe.stages.parse import Relation, anchor
 
 COLOURS = {"contingency": 0, "comparison": 1, "temporal": 2, "expansion": 3}
 """The number of each class's colour. Any other class takes one by its spelling."""

@@ -6,9 +6,9 @@ from rich.text import Text
 from discoframe.experiment.planning import Plan
 from discoframe.experiment.results import Results
 from discoframe.experiment.sweep import show
-from discoframe.pipeline.layers import LayerPlan, providers
 from discoframe.report import tables
 from discoframe.report.table import Table, funnel_table
+from discoframe.stages.layers import LayerPlan, providers
 
 
 def print_results(console: Console, results: Results) -> None:

@@ -12,10 +12,10 @@ from typing import Any, TypeAlias
 import cloudpickle
 import msgspec
 
-from discoframe.data.errors import DiscoFrameError
 from discoframe.data.pair import Drop
-from discoframe.pipeline import storage
+from discoframe.errors import DiscoFrameError
 from discoframe.plugin.options import structure, values_of
+from discoframe.stages import storage
 from discoframe.testing.pair_trials import FilterTrial, PairTrial, blinded
 from discoframe.testing.sample import NAMES, Name
 from discoframe.testing.trials import Trial

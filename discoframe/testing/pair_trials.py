@@ -10,12 +10,12 @@ from attrs import evolve
 
 from discoframe.data.batch import PairBatch
 from discoframe.data.document import DOCUMENT_LAYERS, Sentence
-from discoframe.data.keys import hashed
+from discoframe.data.hashing import hashed
 from discoframe.data.pair import Drop, Pair
 from discoframe.data.record import Record
 from discoframe.data.views import UNKNOWN, Dense, Symbols, Texts, View
-from discoframe.pipeline.encoding import view_of
 from discoframe.plugin.training import Examples, Training
+from discoframe.stages.encode import view_of
 from discoframe.testing import ranges
 from discoframe.testing.sample import Sample
 from discoframe.testing.trials import Trial

@@ -9,16 +9,16 @@ from typing import Any, TypeAlias
 
 from attrs import evolve
 
-from discoframe.data.errors import DiscoFrameError, PluginError
-from discoframe.pipeline.engine import Engine
-from discoframe.pipeline.inputs import PathLike
-from discoframe.pipeline.labels import selection
-from discoframe.pipeline.layers import plan_layers
+from discoframe.errors import DiscoFrameError, PluginError
 from discoframe.plugin.component import Choice, Component
 from discoframe.plugin.hooks import FILE_KINDS, known_kind
 from discoframe.plugin.options import fields_of, parse_choice
 from discoframe.plugin.registry import Registry
 from discoframe.plugin.spec import Entry, Spec, describe
+from discoframe.stages.engine import Engine
+from discoframe.stages.inputs import PathLike
+from discoframe.stages.labels import selection
+from discoframe.stages.layers import plan_layers
 from discoframe.testing import pair_trials, sample, trials
 from discoframe.testing.checks import CHECKS
 from discoframe.testing.elsewhere import results_elsewhere

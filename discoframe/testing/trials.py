@@ -11,7 +11,7 @@ from attrs import define
 from discoframe.data.document import DOCUMENT_LAYERS, WORD_LAYERS, Document, Sentence
 from discoframe.data.pair import Drop, Pair
 from discoframe.data.record import Record
-from discoframe.data.source import Source
+from discoframe.files.source import Source
 from discoframe.plugin.component import Component
 from discoframe.testing import ranges
 from discoframe.testing.sample import NAMES, Name, Sample

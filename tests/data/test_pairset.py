@@ -8,7 +8,7 @@ import pytest
 
 import discoframe as df
 from discoframe.data import batch, pairset, shard
-from discoframe.pipeline import filtering
+from discoframe.stages import filter as filtering
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 import discoframe as df
 from discoframe.experiment.planning import plan_experiment
-from discoframe.pipeline.layers import providers
+from discoframe.stages.layers import providers
 
 CONFIG = """
 [data.pairs]

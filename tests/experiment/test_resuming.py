@@ -25,7 +25,7 @@ from attrs import frozen
 
 import discoframe as df
 from discoframe.data import pairset
-from discoframe.pipeline import sharding
+from discoframe.stages import sharding
 
 # A small corpus then behaves as a large one: a task for each file, and pairs on disk.
 sharding.GROUP_BYTES, pairset.SHARD_ROWS = 1, 40

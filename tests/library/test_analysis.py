@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import discoframe as df
-from discoframe.pipeline import analysis
+from discoframe.stages import parse as analysis
 
 CASES = Path(__file__).parents[1] / "cases" / "analyze"
 NEWS = (CASES / "news.txt").read_text("utf-8")

@@ -9,7 +9,7 @@ import pytest
 from safetensors.numpy import load_file
 
 import discoframe as df
-from discoframe.pipeline import storage
+from discoframe.stages import storage
 
 MARKING = "import pathlib\npathlib.Path(__file__).with_name('ran').touch()\nclass Thing: pass"
 ENCODER = """

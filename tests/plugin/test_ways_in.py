@@ -7,8 +7,8 @@ import cloudpickle
 import pytest
 
 import discoframe as df
-from discoframe.pipeline import sharding
 from discoframe.plugin.hooks import KINDS
+from discoframe.stages import sharding
 
 SOURCE = Path(__file__).with_name("every_kind.py").read_text()
 FILES = {

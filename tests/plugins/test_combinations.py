@@ -7,8 +7,8 @@ import pytest
 from xxhash import xxh3_128_digest
 
 import discoframe as df
-from discoframe.data.keys import hashed
-from discoframe.pipeline.training import Encoded
+from discoframe.data.hashing import hashed
+from discoframe.stages.train import Encoded
 
 REGISTRY = df.Registry(installed=False)
 ENCODERS, CLASSIFIERS = ([entry.name for entry in REGISTRY.entries(kind)] for kind in ("encoder", "classifier"))

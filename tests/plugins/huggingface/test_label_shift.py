@@ -6,7 +6,7 @@ from discoframe_plugins.filters.label_shift import LabelShiftFilter
 
 
 def fit(pairs, model):
-    from discoframe.pipeline.training import training_data
+    from discoframe.stages.train import training_data
 
     return LabelShiftFilter(model=str(model), rate=0.01, epochs=5, gpu=False).fit(
         training_data(df.PairSet.of(pairs), 0)

@@ -1,1 +1,0 @@
-"""Planning, reading, annotating, mining, filtering and training, and the Model."""

@@ -1,0 +1,1 @@
+"""Reading, annotating, mining, filtering, encoding, training and parsing, and the models that result."""

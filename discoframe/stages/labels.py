@@ -1,0 +1,98 @@
+"""Label maps, and the choice of a labelled set's rows by type and label."""
+
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+from typing import Any, TypeAlias
+from unicodedata import normalize
+
+from attrs import define, field
+
+from discoframe.data.record import Record
+from discoframe.errors import DiscoFrameError, located
+from discoframe.files.source import Source
+from discoframe.plugin.options import convert
+from discoframe.stages.engine import Engine
+
+Target: TypeAlias = str | dict[str, str]
+"""A label; "" to leave the rows out; or a table of those by the pair's direction."""
+
+
+def normal(label: str) -> str:
+    """Labels and types that differ only in case, spacing, Unicode form or a final stop are one."""
+    label = " ".join(normalize("NFKC", label).lower().split())
+    return label.rstrip(". ") or label
+
+
+@define
+class Selection:
+    """Normalises each record's labels and type in place, maps the labels, and says which rows to leave out."""
+
+    types: frozenset[str] = frozenset()
+    rules: Mapping[str, Target] | None = None
+    """By source label or glob. An exact label wins, and then the first glob that matches."""
+    _verdicts: dict[tuple[Any, ...], tuple[str | None, str | None, str | None]] = field(factory=dict, init=False)
+    _unknown: dict[str, str] = field(factory=dict, init=False)
+
+    def reason_to_drop(self, record: Record, source: Source | None = None) -> str | None:
+        key = record.label, record.type, record.direction
+        if key not in self._verdicts:
+            self._verdicts[key] = self._verdict(record, f", first at {source.place}" if source else "")
+        record.label, record.type, reason = self._verdicts[key]
+        if record.other_labels:
+            mapped = [record.label, *(self._target(normal(name), record.direction) for name in record.other_labels)]
+            if labels := list(dict.fromkeys(filter(None, mapped))):
+                record.label, record.other_labels = labels[0], tuple(labels[1:])
+                return self._wrong_type(record.type)
+        return reason
+
+    def _verdict(self, record: Record, place: str) -> tuple[str | None, str | None, str | None]:
+        label, kind = normal(record.label or "") or None, normal(record.type or "") or None
+        target = label and self._target(label, record.direction)
+        reason = self._wrong_type(kind)
+        if label and not target and not reason:
+            reason = "the label map leaves its label out"
+            if target is None:
+                reason = self._unknown.setdefault(label, f'unknown label "{label}"{place}')
+        return target or None, kind, reason
+
+    def _wrong_type(self, kind: str | None) -> str | None:
+        return f"type is {kind or 'not given'}" if self.types and kind not in self.types else None
+
+    def _target(self, label: str, direction: str | None) -> str | None:
+        if self.rules is None:
+            return label
+        target = self.rules.get(label)
+        if target is None:
+            target = next((to for pattern, to in self.rules.items() if fnmatchcase(label, pattern)), None)
+        if isinstance(target, dict):
+            target = target.get(direction or "")
+        return target and normal(target)
+
+
+def selection(
+    engine: Engine, types: str | Iterable[str] = (), labels: str | Mapping[str, Any] | None = None
+) -> Selection:
+    """`labels` is a label map's name, the path of one, or a table from source labels to labels."""
+    place = ""
+    if isinstance(labels, str):
+        place = str(path := engine.registry.file("label_map", labels, engine.base))
+        with located(place):
+            tables = Source(path).toml()
+            if set(tables) != {"labels"}:
+                raise DiscoFrameError('a label map has one table, [labels], of lines such as "reason" = "cause".')
+        labels = tables["labels"]
+    rules = None
+    if isinstance(labels, Mapping):
+        with located(place):
+            rules = {normal(name): target for name, target in _flattened(labels)}
+    return Selection(frozenset(map(normal, [types] if isinstance(types, str) else types)), rules)
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterable[tuple[str, Target]]:
+    """TOML reads an unquoted `contingency.cause = ...` as nested tables; this joins such keys again."""
+    for name, target in table.items():
+        if isinstance(target, Mapping) and not set(target) <= {"1<2", "1>2", ""}:
+            yield from _flattened(target, f"{prefix}{name}.")
+        else:
+            with located(f'the label "{prefix}{name}"'):
+                yield f"{prefix}{name}", convert(target, str | dict[str, str])

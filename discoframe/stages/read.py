@@ -1,0 +1,186 @@
+"""Reading files into documents or pairs, with every row accounted for."""
+
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from collections.abc import Set as AbstractSet
+from itertools import chain
+from typing import Any, Self
+
+from attrs import evolve, frozen
+from msgspec import Struct, field
+
+from discoframe.data.document import Document
+from discoframe.data.funnel import Stage
+from discoframe.data.pair import Drop, Pair
+from discoframe.data.pairset import PairSet
+from discoframe.data.record import Record, check_spans
+from discoframe.errors import DiscoFrameError, PluginError
+from discoframe.files.source import Source
+from discoframe.limits import SPAN_CHARACTERS
+from discoframe.plugin.component import Component
+from discoframe.stages.collector import collector_paused
+from discoframe.stages.engine import Engine
+from discoframe.stages.inputs import Inputs
+from discoframe.stages.labels import Selection
+
+_OTHER_KIND: dict[type, str] = {
+    Document: "holds pairs, where documents were expected",
+    Record: "holds running text, where pairs were expected",
+}
+_REMEDIES: dict[type, str] = {
+    Document: "Mining needs running text.",
+    Record: "Mine it first, with `discoframe mine` or `miners`.",
+}
+
+
+class Tally(Struct):
+    """What a stage has kept and dropped so far, in a form that workers can send and the cache can keep."""
+
+    kept: int = 0
+    dropped: dict[str, int] = field(default_factory=dict)
+    bad_files: dict[str, int] = field(default_factory=dict)
+    """The files that were passed over, by reason."""
+    misfits: list[str] = field(default_factory=list)
+    """A message for each of those that holds documents where pairs are wanted, or the reverse."""
+
+    def drop(self, reason: str) -> None:
+        self.dropped[reason] = self.dropped.get(reason, 0) + 1
+
+    def stage(self, name: str, unit: str) -> Stage:
+        """The reasons are sorted, since the order in which they are counted varies with the workers."""
+        dropped = Counter(dict(sorted(self.dropped.items())))
+        return Stage(name, self.kept + dropped.total(), self.kept, dropped, unit)
+
+    def add(self, other: Self) -> None:
+        self.kept += other.kept
+        self.misfits += other.misfits
+        for own, more in ((self.dropped, other.dropped), (self.bad_files, other.bad_files)):
+            own |= {reason: own.get(reason, 0) + count for reason, count in more.items()}
+
+
+@frozen
+class Files:
+    """Some input files, which any process can read."""
+
+    files: Sequence[tuple[Source, Component[Any]]]
+    unnamed: AbstractSet[str]
+    """The names of those that were found in a folder."""
+    skip_bad_files: bool
+
+    def documents(self, tally: Tally, *, in_parts: bool = False) -> Iterator[Document]:
+        for item, _ in self.items(Document, tally, in_parts=in_parts):
+            if isinstance(item, Drop):
+                tally.drop(item.reason)
+            else:
+                tally.kept += not item.start
+                yield item
+
+    def items(self, wanted: type, tally: Tally, *, in_parts: bool = False) -> Iterator[tuple[Any, Source]]:
+        """Each item of the wanted kind, and each `Drop`."""
+        for source, reader in self.files:
+            try:
+                if self.skip_bad_files:
+                    # A trial run, so that a file that fails late gives no rows, however large it is.
+                    deque(_read(source, reader, wanted, in_parts), maxlen=0)
+                yield from _read(source, reader, wanted, in_parts)
+            except DiscoFrameError as error:
+                error.args = (f"{source.place}: {error}",)
+                if isinstance(error, _OtherKindError) and source.name in self.unnamed:
+                    tally.add(Tally(bad_files={_OTHER_KIND[wanted]: 1}, misfits=[str(error)]))
+                elif self.skip_bad_files and not isinstance(error, PluginError):
+                    tally.add(Tally(bad_files={str(error): 1}))
+                else:
+                    raise
+
+
+class Reading:
+    """One pass over files, and any documents `given` in memory. Call `funnel()` after the last item."""
+
+    def __init__(
+        self, engine: Engine, inputs: Inputs, given: Sequence[Document] = (), *, skip_bad_files: bool = False
+    ) -> None:
+        self._engine = engine
+        self._skipped = inputs.skipped
+        self._unit = "documents"
+        self.given = given
+        unnamed = {source.name for source, _ in inputs.files if source.path in inputs.unnamed}
+        self.files = Files(inputs.files, unnamed, skip_bad_files)
+        self.tally = Tally(len(given))
+
+    def documents(self) -> Iterator[Document]:
+        yield from self.given
+        for file in self._one_by_one():
+            yield from file.documents(self.tally)
+
+    def pairs(self, selection: Selection, *, keep_empty: bool = False) -> PairSet:
+        def selected() -> Iterator[Record]:
+            for item, source in self._rows():
+                if keep_empty and type(item) is Drop and item.row:
+                    item = item.row
+                if reason := item.reason if type(item) is Drop else selection.reason_to_drop(item, source):
+                    self.tally.drop(reason)
+                else:
+                    yield item
+
+        with collector_paused():
+            pairs = PairSet.from_records(selected())
+        self.tally.kept = len(pairs)
+        return pairs.after(*self.funnel())
+
+    def every_row(self) -> PairSet:
+        """A pair for each row. One that the reader would leave out has empty spans, and is counted as dropped."""
+
+        def rows() -> Iterator[Record]:
+            for item, _ in self._rows():
+                if type(item) is Drop:
+                    self.tally.drop(item.reason)
+                yield Record(left="", right="") if type(item) is Drop else item
+
+        pairs = PairSet.from_records(rows())
+        self.tally.kept = len(pairs) - sum(self.tally.dropped.values())
+        return pairs.after(*self.funnel())
+
+    def funnel(self) -> tuple[Stage, ...]:
+        self._refuse_misfits()
+        bad = self.tally.bad_files
+        files = Tally(len(self.files.files) - sum(bad.values()), bad).stage("open files", "files")
+        rows = self.tally.stage("read", self._unit)
+        return self._engine.finish(*filter(None, [self._skipped, files if files.dropped else None, rows]))
+
+    def _rows(self) -> Iterator[tuple[Any, Source]]:
+        self._unit = "rows"
+        return chain.from_iterable(file.items(Record, self.tally) for file in self._one_by_one())
+
+    def _one_by_one(self) -> Iterator[Files]:
+        files = self.files.files
+        for number, file in enumerate(files):
+            self._engine.workers.progress("read", number, len(files), "files")
+            yield evolve(self.files, files=[file])
+        self._refuse_misfits()
+        self._engine.workers.progress("read", len(files), len(files), "files")
+
+    def _refuse_misfits(self) -> None:
+        if self.tally.misfits and len(self.tally.misfits) == len(self.files.files):
+            raise DiscoFrameError(min(self.tally.misfits))
+
+
+class _OtherKindError(DiscoFrameError):
+    """A file starts with documents where pairs are wanted, or the reverse. A corpus's folder often holds both."""
+
+
+def _read(source: Source, reader: Component[Any], wanted: type, in_parts: bool) -> Iterator[tuple[Any, Source]]:
+    source.line, started = 0, False
+    read = getattr(reader.instance, "read_parts" if in_parts else "read", reader.instance.read)
+    with reader.blamed():
+        for item in read(source):
+            if type(item) is Pair:
+                item = Record.from_pair(item)
+            if type(item) is wanted:
+                if type(item) is Record and (len(item.left) > SPAN_CHARACTERS or len(item.right) > SPAN_CHARACTERS):
+                    check_spans([item])
+            elif type(item) in _OTHER_KIND:
+                raise (DiscoFrameError if started else _OtherKindError)(f"{_OTHER_KIND[wanted]}. {_REMEDIES[wanted]}")
+            elif type(item) is not Drop:
+                raise reader.failure(f"gave a {type(item).__name__}, not a Document, Pair or Drop.")
+            started = started or type(item) is wanted
+            yield item, source
