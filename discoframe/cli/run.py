@@ -27,7 +27,7 @@ def run(
     from discoframe.experiment.planning import plan_experiment
     from discoframe.experiment.runner import run_plan
     from discoframe.plugin.options import parse_value
-    from discoframe.report.folder import check_destination, file_name, write_run
+    from discoframe.report.folder import check_destination, default_folder, write_run
     from discoframe.report.terminal import print_plan, print_results
 
     options = {"annotators": annotators, "jobs": jobs, "executor": executor, "cache": False if no_cache else None}
@@ -44,8 +44,8 @@ def run(
         if dry_run:
             print_plan(console(), plan)
             raise typer.Exit(2 if plan.missing else 0)
-        folder = output or Path("runs", file_name(plan.name))
-        check_destination(folder)
+        folder = output or default_folder(plan.name)
+        check_destination(plan, folder)
         results = run_plan(plan)
     write_run(results, folder)
     print_results(console(), results)

@@ -36,12 +36,12 @@ def train(
     plugins: Plugins = None,
 ) -> None:
     """Train a model on labelled pairs."""
+    from discoframe.files import model_folder
     from discoframe.library.models import plan_training
     from discoframe.stages.engine import Engine
     from discoframe.stages.model import check_saveable
-    from discoframe.stages.storage import check_destination
 
-    check_destination(output)
+    model_folder.FOLDER.check(output, ())
     with working(plugins) as registry:
         engine = Engine(registry, annotators=annotators or (), jobs=1)
         check_saveable(plan_training(engine, encoders, classifier, filters or ())[1])

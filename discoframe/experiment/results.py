@@ -15,13 +15,11 @@ from discoframe.experiment.comparison import Comparison, compare_with, same_pair
 from discoframe.experiment.outcome import Outcome
 from discoframe.experiment.sweep import show
 from discoframe.experiment.trials import Target
+from discoframe.files import run_folder
 from discoframe.stages.model import Model
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-FORMAT = 1
-FILE = "results.json"
 
 Row = dict[str, Any]
 
@@ -63,16 +61,10 @@ class Results:
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
         """The results in a run's folder, without the model."""
-        path = Path(folder, FILE) if Path(folder).is_dir() else Path(folder)
         try:
-            stored = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
-            if (found := stored.pop("format")) != FORMAT:
-                raise DiscoFrameError(f"{path} has format {found}, and this DiscoFrame reads {FORMAT}. Upgrade it.")
-            return cls(**stored)
-        except FileNotFoundError:
-            raise DiscoFrameError(f"{folder} is not a run's folder: there is no {path}.") from None
-        except (msgspec.MsgspecError, KeyError, TypeError) as error:
-            raise DiscoFrameError(f"{path} is damaged: {error}. Run the experiment again.") from None
+            return cls(**run_folder.read_results(Path(folder)))
+        except TypeError as error:
+            raise run_folder.damaged(Path(folder), error) from None
 
     def __repr__(self) -> str:
         return f"<Results of {self.name}: {len(self.cells)} cells, {len(self.rows)} rows>"
@@ -106,7 +98,7 @@ class Results:
 
     def to_dict(self) -> dict[str, Any]:
         stored = asdict(self, recurse=False, filter=lambda key, _: key.name not in ("model", "outcomes"))
-        return {"format": FORMAT, **stored}
+        return {"format": run_folder.FORMAT, **stored}
 
     def _flat(self) -> list[Row]:
         return [

@@ -21,6 +21,10 @@ def draft_path(folder: Path, name: str) -> Path:
     return folder / f".draft-{_machine()}-{os.getpid()}-{uuid.uuid4().hex[:6]}.{name}"
 
 
+def is_draft(path: Path) -> bool:
+    return _NAME.match(path.name) is not None
+
+
 def remove_abandoned(folder: Path, age: float = _MONTH) -> None:
     """Remove the drafts of processes that have ended. Another machine's are taken to be so after `age` seconds."""
     for path in folder.glob(".draft-*"):

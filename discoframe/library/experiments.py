@@ -25,7 +25,7 @@ def run(
     """
     plan = plan_experiment(experiment, settings, registry)
     if output is not None:
-        check_destination(Path(output))
+        check_destination(plan, Path(output))
     results = run_plan(plan)
     if output is not None:
         write_run(results, Path(output))

@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from discoframe.errors import DiscoFrameError
-from discoframe.files.atomic import replacing_folder
+from discoframe.files.folders import OutputFolder
 from discoframe.plugin.hooks import API_VERSION, FILE_KINDS, known_kind
 from discoframe.plugin.registry import BUILT_IN, Registry
 
@@ -51,7 +51,7 @@ def new_project(name: str, kind: str, registry: Registry, parent: Path = Path())
         keep_trailing_newline=True,
         trim_blocks=True,
     )
-    with replacing_folder(folder) as draft:
+    with OutputFolder("empty", lambda _: ()).writing(folder) as draft:
         for path, template in files.items():
             (draft / path).parent.mkdir(parents=True, exist_ok=True)
             (draft / path).write_text(templates.get_template(f"{template}.jinja").render(values), "utf-8")

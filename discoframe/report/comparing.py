@@ -11,7 +11,7 @@ from discoframe.evaluation.metrics import Judged
 from discoframe.evaluation.significance import Metric, holm, randomisation_tests
 from discoframe.experiment.comparison import same_test
 from discoframe.experiment.results import Results
-from discoframe.report.folder import read_predictions
+from discoframe.files.run_folder import read_predictions
 from discoframe.report.table import Table
 from discoframe.report.tables import INTERVALS, chosen_rows, majority, metric_name, p_value, percent, with_interval
 

@@ -155,3 +155,11 @@ def check_saveable(recipe: Recipe) -> None:
         if reason := getattr(component.instance, "unsaveable", None):
             raise DiscoFrameError(f"{component} cannot be saved: {reason}")
         storage.Part.of(component)
+
+
+def why_unsaveable(recipe: Recipe) -> str | None:
+    try:
+        check_saveable(recipe)
+    except DiscoFrameError as error:
+        return str(error)
+    return None

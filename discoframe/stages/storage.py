@@ -1,30 +1,19 @@
-"""A model's folder: `model.json` and `arrays.safetensors`. Nothing in it is code."""
+"""A model's components as values that can be stored, and found again by name."""
 
-import os
-import shutil
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
 import msgspec
 import numpy as np
 from msgspec import Struct, structs
-from numpy.typing import NDArray
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save_file
-from xxhash import xxh3_64
 
 from discoframe.data.funnel import Stage
 from discoframe.errors import DiscoFrameError
-from discoframe.files.atomic import check_folder, replacing_folder
+from discoframe.files import model_folder
 from discoframe.plugin.component import Component
 from discoframe.plugin.options import values_of
 from discoframe.plugin.registry import BUILT_IN, Registry
-
-FORMAT = 1
-DESCRIPTION = "model.json"
-ARRAYS = "arrays.safetensors"
 
 
 class Part(Struct, omit_defaults=True):
@@ -95,76 +84,26 @@ class Saved(Struct):
         return {**{f"encoder{i}": part for i, part in enumerate(self.encoders)}, "classifier": self.classifier}
 
 
-def check_destination(path: Path) -> None:
-    check_folder(path, DESCRIPTION, "a model")
-
-
 def write(saved: Saved, path: Path) -> None:
-    check_destination(path)
     arrays: dict[str, Any] = {}
     for prefix, part in saved.learners().items():
         for key in [key for key, value in (part.state or {}).items() if isinstance(value, np.ndarray)]:
             arrays[f"{prefix}.{key}"] = np.asarray((part.state or {}).pop(key), order="C")
     body = msgspec.json.decode(msgspec.json.encode(saved, enc_hook=_plain))
-    header = {"format": FORMAT, "discoframe": version("discoframe"), "checksum": _checksum(body, arrays)}
-    with replacing_folder(path) as folder:
-        try:
-            save_file(arrays, folder / ARRAYS)
-        except SafetensorError as error:
-            raise DiscoFrameError(f"cannot write the model {path}: {error}.") from error
-        (folder / DESCRIPTION).write_bytes(msgspec.json.format(msgspec.json.encode(header | {"model": body}), indent=1))
-        # safetensors makes its file private, whatever the user's umask.
-        shutil.copymode(folder / DESCRIPTION, folder / ARRAYS)
+    model_folder.write(model_folder.pack(body, arrays), path)
 
 
 def read(path: Path) -> Saved:
-    if not os.path.lexists(path):
-        raise DiscoFrameError(f"there is no model at {path}.")
-    if not (path / DESCRIPTION).is_file():
-        nested = f" Did you mean {path / 'model'}?" if (path / "model" / DESCRIPTION).is_file() else ""
-        raise DiscoFrameError(f"{path} is not a model: it has no {DESCRIPTION}.{nested}")
-    file = path / DESCRIPTION
+    body, arrays = model_folder.unpack(model_folder.reader(path), path)
     try:
-        description = msgspec.json.decode(file.read_bytes(), type=dict[str, Any])
-        if description["format"] != FORMAT:
-            raise DiscoFrameError(
-                f"{path} has model format {description['format']}, and this DiscoFrame reads format {FORMAT}. "
-                "Upgrade DiscoFrame."
-            )
-        saved = msgspec.convert(description["model"], Saved)
-        expected = description["checksum"]
-        file = path / ARRAYS
-        arrays = load_file(file)
-    except (
-        OSError,
-        ValueError,
-        KeyError,
-        EOFError,
-        TypeError,
-        RuntimeError,
-        SafetensorError,
-        msgspec.MsgspecError,
-    ) as error:
-        raise _damaged(path, f"{file.name} cannot be read ({error})") from error
-    if _checksum(description["model"], arrays) != expected:
-        raise _damaged(path, f"{DESCRIPTION} and {ARRAYS} do not match their checksum")
+        saved = msgspec.convert(body, Saved)
+    except msgspec.ValidationError as error:
+        raise model_folder.damaged(path, str(error)) from error
     for name, array in arrays.items():
         prefix, _, key = name.partition(".")
         part = saved.learners()[prefix]
         part.state = {**(part.state or {}), key: array}
     return structs.replace(saved, funnel=tuple([Stage.from_dict(stage) for stage in saved.funnel]))
-
-
-def _damaged(path: Path, what: str) -> DiscoFrameError:
-    return DiscoFrameError(f"the model {path} is damaged: {what}. Copy it again, or train it again.")
-
-
-def _checksum(body: Any, arrays: dict[str, NDArray[Any]]) -> str:
-    digest = xxh3_64(msgspec.json.encode(body, order="sorted"))
-    for name, array in sorted(arrays.items()):
-        digest.update(f"{name}{array.dtype.str}{array.shape}".encode())
-        digest.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
-    return digest.hexdigest()
 
 
 def _plain(value: object) -> object:

@@ -9,7 +9,7 @@ import pytest
 from safetensors.numpy import load_file
 
 import discoframe as df
-from discoframe.stages import storage
+from discoframe.files import model_folder
 
 MARKING = "import pathlib\npathlib.Path(__file__).with_name('ran').touch()\nclass Thing: pass"
 ENCODER = """
@@ -41,7 +41,7 @@ def model(pairs, tmp_path):
 def edit(model, change):
     description = json.loads((model / "model.json").read_text())
     change(description["model"])
-    description["checksum"] = storage._checksum(description["model"], load_file(model / storage.ARRAYS))
+    description["checksum"] = model_folder._checksum(description["model"], load_file(model / model_folder.ARRAYS))
     (model / "model.json").write_text(json.dumps(description))
 
 
@@ -83,7 +83,7 @@ def test_a_pickle_in_place_of_the_arrays_is_not_unpickled(model, tmp_path):
         def __reduce__(self):
             return open, (str(tmp_path / "ran"), "w")
 
-    (model / storage.ARRAYS).write_bytes(pickle.dumps(Marking()))
+    (model / model_folder.ARRAYS).write_bytes(pickle.dumps(Marking()))
     with pytest.raises(df.DiscoFrameError, match="damaged"):
         df.load(model)
     assert not (tmp_path / "ran").exists()
