@@ -36,7 +36,7 @@ def read_pairs(
 ) -> PairSet:
     """Read stored or labelled pairs, keeping only the relation `types` named, through the label map `labels`.
 
-    Rows with an empty span are left out and counted, unless `keep_empty`.
+    Rows with an empty or masked span are left out and counted, unless `keep_empty`.
     """
     engine = Engine(registry, jobs=1)
     chosen = selection(engine, types, labels)

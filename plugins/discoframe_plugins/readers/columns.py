@@ -40,7 +40,7 @@ class Masking:
             return record
         if not left.strip() or not right.strip():
             return df.Drop("a span is empty", record)
-        return record if self.keep_masked or (left + right).strip("_ \t\r\n") else MASKED
+        return record if self.keep_masked or (left + right).strip("_ \t\r\n") else df.Drop(MASKED.reason, record)
 
 
 @frozen(kw_only=True)

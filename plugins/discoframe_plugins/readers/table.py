@@ -26,14 +26,15 @@ class TableReader(Columns):
                     yield row
                     continue
                 fields = fields or self.find(row) or {}
+                item = self.record(row, fields)
+                # Splits and leak checks go by document, so an id must be the same whichever program saved it.
+                if isinstance(item, df.Record) and item.doc:
+                    item.doc = plain_number(item.doc)
                 if _FORMULA_ERRORS.isdisjoint(map(row.get, fields)):
-                    record = self.record(row, fields)
-                    # Splits and leak checks go by document, so an id must be the same whichever program saved it.
-                    if isinstance(record, df.Record) and record.doc:
-                        record.doc = plain_number(record.doc)
-                    yield record
+                    yield item
                 else:
-                    yield df.Drop("a cell holds a spreadsheet's error, such as #NAME?")
+                    record = item.row if isinstance(item, df.Drop) else item
+                    yield df.Drop("a cell holds a spreadsheet's error, such as #NAME?", record)
         except NoHeaderError as first_row:
             raise df.DiscoFrameError(
                 f'no row names the columns {self.wanted()}. The file starts "{str(first_row)[:120]}". '
