@@ -15,7 +15,7 @@ from discoframe.cli.arguments import (
     SkipBadFiles,
     Types,
 )
-from discoframe.cli.console import console, show_funnel, working, write_lines
+from discoframe.cli.console import console, note, show_funnel, working, write_lines
 
 
 def evaluate(
@@ -38,6 +38,7 @@ def evaluate(
     import msgspec
     from attrs import asdict
 
+    from discoframe.evaluation.scores import unknown_labels_note
     from discoframe.report.tables import score_tables, subset_tables, summary_table
     from discoframe.stages.train import labelled
 
@@ -55,3 +56,5 @@ def evaluate(
     if form == "table":
         for table in [*score_tables(scores), *subset_tables(scores), summary_table([scores], "Scores")]:
             table.print(console())
+    if hint := unknown_labels_note(scores["unknown_labels"], len(pairs)):
+        note(f"note: {hint}")

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from discoframe.data.batch import LayerSource, PairBatch
 from discoframe.data.frames import frame, frame_rows, html_table
 from discoframe.data.funnel import Stage
+from discoframe.data.labels import normal, with_normal_labels
 from discoframe.data.pair import Pair
 from discoframe.data.parquet import PARQUET, write_parquet
 from discoframe.data.record import FIELDS, Record
@@ -41,13 +42,17 @@ class PairSet:
 
     @classmethod
     def of(cls, pairs: Iterable[PairLike]) -> Self:
+        """A set of pairs from memory. Labels and types are spelt as they would be if read from a file."""
         if isinstance(pairs, cls):
-            return pairs
+            names = {*pairs.codes("label")[0], *pairs.codes("type")[0], *chain(*pairs.codes("other_labels")[0])}
+            if all(name is None or name == normal(name) != "" for name in names):
+                return pairs
+            return cls.of(pairs.records()).after(*pairs.funnel)
         if isinstance(pairs, str | os.PathLike):
             raise DiscoFrameError("expected a list of pairs, not one string or path. For a file, use read_pairs(path).")
         if hasattr(pairs, "columns") and hasattr(pairs, "notna"):
             pairs = frame_rows(pairs)
-        return cls.from_records(map(as_record, pairs))
+        return cls.from_records(map(with_normal_labels, map(as_record, pairs)))
 
     @classmethod
     def from_records(cls, records: Iterable[Record]) -> Self:

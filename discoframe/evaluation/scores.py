@@ -1,7 +1,7 @@
 """Everything that is reported of one set of predictions."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -13,6 +13,7 @@ from discoframe.evaluation.metrics import Judged, accuracy, as_shares, macro_f1,
 from discoframe.evaluation.significance import Interval, bootstrap_intervals
 
 _MOST_CUES = 30
+_FEW = 0.05
 
 
 @frozen
@@ -56,6 +57,24 @@ class Scores:
     by_type: dict[str, SubsetScores] = field(factory=dict)
     by_cue: dict[str, SubsetScores] = field(factory=dict)
     """For the thirty commonest cues."""
+    unknown_labels: dict[str, int] = field(factory=dict)
+    """For each gold label that the model lacks, how many pairs it could therefore not get right."""
+
+
+def unknown_labels(pairs: PairSet, known: Collection[str]) -> dict[str, int]:
+    senses, codes = pairs.codes("other_labels")
+    has_another = np.array([not set(others).isdisjoint(known) for others in senses], bool)[codes]
+    return dict(pairs.take(~pairs.with_label(known) & ~has_another).label_counts().most_common())
+
+
+def unknown_labels_note(unknown: Mapping[str, int], pairs: int) -> str | None:
+    """A hint, once the pairs that the model could not get right are more than a few."""
+    if (count := sum(unknown.values())) <= _FEW * pairs:
+        return None
+    return (
+        f"{count:,} of {pairs:,} pairs have a label that the model lacks ({', '.join(list(unknown)[:5])}), "
+        "and count as wrong. If the corpora name their labels differently, read the pairs through a label map."
+    )
 
 
 def score(judged: Judged, pairs: PairSet, seed: int = 0, *, subsets: bool = True) -> Scores:

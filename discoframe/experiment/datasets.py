@@ -11,6 +11,7 @@ from attrs import evolve
 from discoframe.data.batch import PairBatch
 from discoframe.data.funnel import Stage
 from discoframe.data.hashing import document_keys, span_keys
+from discoframe.data.labels import normal
 from discoframe.data.memo import Memo
 from discoframe.data.pairset import PairSet
 from discoframe.errors import DiscoFrameError, located, suggest
@@ -18,7 +19,6 @@ from discoframe.evaluation.splits import first_rows, sample_order, without_dupli
 from discoframe.experiment.fingerprint import fingerprint
 from discoframe.experiment.planning import Cell
 from discoframe.stages.filter import FilterStep, apply_filters
-from discoframe.stages.labels import normal
 from discoframe.stages.mine import Harvesting, nothing_mined
 from discoframe.stages.read import Reading
 from discoframe.stages.train import labelled, why_empty

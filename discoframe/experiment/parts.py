@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from discoframe.data.funnel import Stage
 from discoframe.data.hashing import among, span_keys
+from discoframe.data.labels import normal
 from discoframe.data.pairset import PairSet
 from discoframe.errors import DiscoFrameError, located
 from discoframe.evaluation.splits import Mask, Side, first_rows, from_documents, leaks, sample_order, sides
 from discoframe.experiment.datasets import DataSets, named, wanted_sizes
 from discoframe.experiment.planning import Cell
 from discoframe.stages.filter import FilterStep
-from discoframe.stages.labels import normal
 from discoframe.stages.train import require_labels, why_empty
 
 

@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 from discoframe.data.document import DOCUMENT_LAYERS, Document
 from discoframe.data.frames import frame
 from discoframe.data.funnel import Stage
+from discoframe.data.labels import normal
 from discoframe.errors import DiscoFrameError, suggest
 from discoframe.files.source import Source
 from discoframe.library.pairs import Choices, TextInput, open_documents
@@ -20,7 +21,6 @@ from discoframe.plugin.spec import package_file
 from discoframe.report import marked, relations
 from discoframe.stages.engine import Engine
 from discoframe.stages.inputs import PathLike
-from discoframe.stages.labels import normal
 from discoframe.stages.layers import LayerPlan, plan_layers, providers, required
 from discoframe.stages.model import Model
 from discoframe.stages.parse import Finder, Pipeline, Relation

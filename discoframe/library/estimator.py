@@ -14,11 +14,12 @@ from discoframe.data.pairset import PairSet
 from discoframe.data.record import Record
 from discoframe.errors import DiscoFrameError
 from discoframe.experiment.sweep import set_key
-from discoframe.library.models import train
+from discoframe.library.models import fit_model, plan_training
 from discoframe.library.pairs import Choices
 from discoframe.plugin.component import Choice
 from discoframe.plugin.options import structure, values_of
 from discoframe.plugin.registry import Registry
+from discoframe.stages.engine import Engine
 from discoframe.stages.model import Model
 
 _WITH_OPTIONS = ("encoders", "classifier", "filters", "annotators")
@@ -77,7 +78,9 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 record.label, record.other_labels = names[position], ()
                 yield record
 
-        self.model_ = train(PairSet.from_records(relabelled()), **self.get_params(deep=False))
+        with Engine(self.registry, annotators=self.annotators, jobs=self.jobs, seed=self.seed) as engine:
+            steps, recipe = plan_training(engine, self.encoders, self.classifier, self.filters)
+            self.model_ = fit_model(engine, steps, recipe, PairSet.from_records(relabelled()))
         self.classes_ = classes
         return self
 

@@ -1,8 +1,14 @@
 """Training, loading and evaluating models."""
 
+from collections.abc import Iterable
+
+from attrs import evolve
+
+from discoframe.data.labels import normal
+from discoframe.data.pairset import PairSet
 from discoframe.errors import DiscoFrameError
 from discoframe.evaluation.metrics import Judged
-from discoframe.evaluation.scores import Scores, score
+from discoframe.evaluation.scores import Scores, score, unknown_labels
 from discoframe.library.pairs import Choices, PairInput, as_pairs
 from discoframe.plugin.component import Choice
 from discoframe.plugin.registry import Registry
@@ -35,14 +41,17 @@ def train(
     """
     with Engine(registry, annotators=annotators, jobs=jobs, seed=seed) as engine:
         steps, recipe = plan_training(engine, encoders, classifier, filters, prior)
-        training = labelled(as_pairs(engine, pairs))
-        require_labels(training)
-        for step in steps:
-            training = apply_filters(engine, [fit_filter(step, training, seed)], training)
-        engine.workers.progress("train", 0, 1, "models")
-        model = Encoded.of(recipe, recipe.prepare(training), seed).fit(recipe)
-        engine.workers.progress("train", 1, 1, "models")
-        return model
+        return fit_model(engine, steps, recipe, as_pairs(engine, pairs))
+
+
+def fit_model(engine: Engine, steps: Iterable[FilterStep], recipe: Recipe, pairs: PairSet) -> Model:
+    require_labels(training := labelled(pairs))
+    for step in steps:
+        training = apply_filters(engine, [fit_filter(step, training, engine.seed)], training)
+    engine.workers.progress("train", 0, 1, "models")
+    model = Encoded.of(recipe, recipe.prepare(training), engine.seed).fit(recipe)
+    engine.workers.progress("train", 1, 1, "models")
+    return model
 
 
 def plan_training(
@@ -75,9 +84,12 @@ def evaluate(
         if not len(gold):
             raise DiscoFrameError(f"there are no pairs to evaluate on.{why_empty(gold)}")
         found = {*gold.label_counts(), *(label for others in gold.column("other_labels") for label in others)}
-        if found.isdisjoint(model.labels):
+        # An `Estimator` keeps its classes as they are spelt.
+        labels = list(map(normal, model.labels))
+        if found.isdisjoint(labels):
             raise DiscoFrameError(
                 f"the pairs have the labels {', '.join(sorted(found)[:8])}, and the model has "
                 f"{', '.join(model.labels[:8])}. Read the pairs through a label map."
             )
-        return score(Judged.of(gold, model.labels, model.probabilities(gold, engine.workers).argmax(axis=1)), gold)
+        scores = score(Judged.of(gold, labels, model.probabilities(gold, engine.workers).argmax(axis=1)), gold)
+        return evolve(scores, unknown_labels=unknown_labels(gold, labels))

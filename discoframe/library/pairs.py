@@ -123,17 +123,12 @@ def plain_filters(engine: Engine, filters: Choices) -> tuple[FilterStep, ...]:
 
 
 def as_pairs(engine: Engine, pairs: PairInput) -> PairSet:
-    """Read what is named by path, and give pairs from memory the labels that they would have in a file."""
-    if isinstance(pairs, PairSet):
-        return pairs
-    items: Any = (
-        [pairs] if isinstance(pairs, str | os.PathLike) else pairs if hasattr(pairs, "columns") else list(pairs)
-    )
-    chosen = Selection()
+    """Read what is named by path, or take pairs from memory."""
+    items: Any = [pairs] if isinstance(pairs, str | os.PathLike) else pairs
+    items = items if isinstance(items, PairSet) or hasattr(items, "columns") else list(items)
     if isinstance(items, list) and items and all(isinstance(item, str | os.PathLike) for item in items):
-        return Reading(engine, find_inputs(engine, items, "pairs")).pairs(chosen)
-    records = PairSet.of(items).records()
-    return PairSet.from_records(record for record in records if not chosen.reason_to_drop(record))
+        return Reading(engine, find_inputs(engine, items, "pairs")).pairs(Selection())
+    return PairSet.of(items)
 
 
 def open_documents(

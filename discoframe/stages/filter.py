@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from discoframe.data.batch import PairBatch
 from discoframe.data.document import DOCUMENT_LAYERS
 from discoframe.data.funnel import Stage
+from discoframe.data.labels import with_normal_labels
 from discoframe.data.pair import Drop, Pair
 from discoframe.data.pairset import PairSet
 from discoframe.data.record import Ranges, Record
@@ -192,6 +193,8 @@ def _failure(pair: Pair) -> Drop | None:
 def _updated(record: Record, before: Pair, after: Pair, blind: bool) -> Record:
     """The record with the filter's changes. It keeps its own context, without the layers that annotators added."""
     changed = record if blind else Record.from_pair(after)
+    if (after.label, after.other_labels, after.type) != (before.label, before.other_labels, before.type):
+        changed = with_normal_labels(changed)
     if (after.left.ranges, after.right.ranges) == (before.left.ranges, before.right.ranges):
         return structs.replace(changed, ranges=record.ranges, context=record.context)
     old, context = record.placed()

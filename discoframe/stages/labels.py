@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import Any, TypeAlias
-from unicodedata import normalize
 
 from attrs import define, field
 
+from discoframe.data.labels import normal
 from discoframe.data.record import Record
 from discoframe.errors import DiscoFrameError, located
 from discoframe.files.source import Source
@@ -15,12 +15,6 @@ from discoframe.stages.engine import Engine
 
 Target: TypeAlias = str | dict[str, str]
 """A label; "" to leave the rows out; or a table of those by the pair's direction."""
-
-
-def normal(label: str) -> str:
-    """Labels and types that differ only in case, spacing, Unicode form or a final stop are one."""
-    label = " ".join(normalize("NFKC", label).lower().split())
-    return label.rstrip(". ") or label
 
 
 @define

@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 
 from discoframe.data.batch import PairBatch
 from discoframe.data.document import WORD_LAYERS
+from discoframe.data.labels import normal
 from discoframe.data.pairset import PairSet
 from discoframe.errors import DiscoFrameError, located
 from discoframe.plugin.component import Choice, Component
@@ -16,7 +17,6 @@ from discoframe.runtime.workers import Workers
 from discoframe.stages.encode import view_of
 from discoframe.stages.engine import Engine
 from discoframe.stages.filter import FilterStep, plan_filters
-from discoframe.stages.labels import normal
 from discoframe.stages.layers import LayerPlan, plan_layers, refuse_document_layers, required
 
 Prior: TypeAlias = Literal["uniform"] | dict[str, float]

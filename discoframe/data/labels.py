@@ -1,0 +1,23 @@
+"""The one spelling of each label and relation type."""
+
+from functools import lru_cache
+from unicodedata import normalize
+
+from discoframe.data.record import Record
+
+
+@lru_cache(maxsize=10_000)
+def normal(label: str) -> str:
+    """Labels and types that differ only in case, spacing, Unicode form or a final stop are one."""
+    label = " ".join(normalize("NFKC", label).lower().split())
+    return label.rstrip(". ") or label
+
+
+def with_normal_labels(record: Record) -> Record:
+    """The same record, changed in place."""
+    record.type = normal(record.type or "") or None
+    record.label = normal(record.label or "") or None
+    if record.other_labels:
+        record.label, *others = dict.fromkeys(filter(None, [record.label, *map(normal, record.other_labels)])) or [None]
+        record.other_labels = tuple(filter(None, others))
+    return record
