@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+from attrs import asdict
 
 from discoframe.data.hashing import group_keys
+from discoframe.data.labels import normal
 from discoframe.data.pairset import PairSet
 from discoframe.evaluation.metrics import Judged
+from discoframe.evaluation.scores import score
 from discoframe.evaluation.significance import Metric, holm, randomisation_tests
 from discoframe.experiment.comparison import same_test
 from discoframe.experiment.results import Results
@@ -16,46 +20,63 @@ from discoframe.report.table import Table
 from discoframe.report.tables import INTERVALS, chosen_rows, majority, metric_name, p_value, percent, with_interval
 
 
+class _Entrant(NamedTuple):
+    """One run on one test set and task. Where its predictions are stored, its scores come from them."""
+
+    name: str
+    scores: dict[str, Any]
+    pairs: PairSet
+    judged: Judged | None
+    rescored: bool
+
+
 def comparison_table(folders: Sequence[Path], metric: Metric) -> Table:
     """Each run's chosen cell on each test and task. Later runs are tested against the first."""
     runs = [Results.load(folder) for folder in folders]
     names = [run.name for run in runs]
     names = names if len(set(names)) == len(names) else list(map(str, folders))
-    rows = [{(row["test"], row["task"]): row for row in chosen_rows(run)} for run in runs]
-    lines = []
-    for key in dict.fromkeys(key for own in rows for key in own):
-        present = [i for i, own in enumerate(rows) if key in own]
-        p_values = _p_values({i: (folders[i], runs[i]) for i in present}, *key, metric)
-        for i in present:
-            row = rows[i][key]
-            baseline = percent(majority(row, metric))
-            difference = f"{100 * (row[metric] - rows[present[0]][key][metric]):+.1f}" if i in p_values else ""
-            verdict = "" if i == present[0] else p_value(p_values[i]) if i in p_values else "not paired"
-            lines.append(
-                [*key, names[i], f"{row['pairs']:,}", with_interval(row, metric), baseline, difference, verdict]
-            )
+    contests: dict[tuple[str, str], list[_Entrant]] = {}
+    for name, folder, run in zip(names, folders, runs, strict=True):
+        for row in chosen_rows(run):
+            contests.setdefault((row["test"], row["task"]), []).append(_entrant(name, folder, run, row))
+    lines = [[*key, *line] for key, entrants in contests.items() for line in _lines(entrants, metric)]
     header = ["test", "task", "run", "pairs", metric_name(metric), "majority", "difference", "p"]
     note = (
         f"{INTERVALS} p: against the first run, by a paired randomisation test by document on the stored "
         "predictions, Holm-corrected. It needs the same test pairs."
     )
+    if rescored := {each.name: None for entrants in contests.values() for each in entrants if each.rescored}:
+        note += (
+            f" The scores of {', '.join(rescored)} are those of the stored predictions, and differ from results.json:"
+            " only a cross-validation's first repeat is stored, or the files have been edited."
+        )
     return Table("Runs", header, lines, range(3), note=note)
 
 
-def _p_values(runs: dict[int, tuple[Path, Results]], test: str, task: str, metric: Metric) -> dict[int, float]:
-    judged = {i: _judged(folder, run, test, task) for i, (folder, run) in runs.items()}
-    pairs, baseline = judged.pop(next(iter(runs)))
+def _lines(entrants: Sequence[_Entrant], metric: Metric) -> list[list[str]]:
+    first = entrants[0]
     raw = {
-        i: randomisation_tests([[own]], [baseline], [group_keys(pairs)], metric, 0)[0]
-        for i, (theirs, own) in judged.items()
-        if own and baseline and same_test(theirs, pairs)
+        i: randomisation_tests([[each.judged]], [first.judged], [group_keys(first.pairs)], metric, 0)[0]
+        for i, each in enumerate(entrants)
+        if i and each.judged and first.judged and same_test(each.pairs, first.pairs)
     }
-    return dict(zip(raw, holm(list(raw.values())), strict=True))
+    p_values = dict(zip(raw, holm(list(raw.values())), strict=True))
+    lines = []
+    for i, (name, scores, *_) in enumerate(entrants):
+        figures = [f"{scores['pairs']:,}", with_interval(scores, metric), percent(majority(scores, metric))]
+        if i in p_values:
+            figures += [f"{100 * (scores[metric] - first.scores[metric]):+.1f}", p_value(p_values[i])]
+        else:
+            figures += ["", "not paired" if i else ""]
+        lines.append([name, *figures])
+    return lines
 
 
-def _judged(folder: Path, run: Results, test: str, task: str) -> tuple[PairSet, Judged | None]:
-    pairs = PairSet.of(line for line in read_predictions(folder, test) if line["task"] == task)
+def _entrant(name: str, folder: Path, run: Results, row: dict[str, Any]) -> _Entrant:
+    pairs = PairSet.of(line for line in read_predictions(folder, row["test"]) if line["task"] == row["task"])
     if not len(pairs):
-        return pairs, None
-    labels, predicted = np.unique([meta["predicted"] for meta in pairs.column("meta")], return_inverse=True)
-    return pairs, Judged.of(pairs, labels.tolist(), predicted, balanced=run.config["evaluation"]["pairwise"])
+        return _Entrant(name, row, pairs, None, False)
+    labels, predicted = np.unique([normal(meta["predicted"]) for meta in pairs.column("meta")], return_inverse=True)
+    judged = Judged.of(pairs, labels.tolist(), predicted, balanced=run.config["evaluation"]["pairwise"])
+    scores = asdict(score(judged, pairs, run.config["seed"], subsets=False))
+    return _Entrant(name, scores, pairs, judged, scores["confusion"] != row["confusion"])
