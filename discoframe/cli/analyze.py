@@ -79,7 +79,7 @@ def analyze(
         else:
             write_lines(lines, output)
     if on_screen:
-        write_lines(lines, None)
+        sys.stdout.writelines(f"{line.decode()}\n" for line in lines)
     if any(stage.dropped for stage in stages):
         show_funnel(stages)
 

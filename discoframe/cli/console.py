@@ -1,9 +1,11 @@
 """What commands show: progress and the funnel on standard error, records on standard output."""
 
+import codecs
 import gc
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from io import TextIOWrapper
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,8 +21,22 @@ if TYPE_CHECKING:
     from discoframe.plugin.registry import Registry
 
 _WIDTH_OF_A_FILE = 200
+_PLAINER = {"–": "-", "—": "-", "→": "->", "×": "x", "·": ".", "…": "...", "‘": "'", "’": "'", "“": '"', "”": '"'}
 _TABLES = (".csv", ".tsv", ".xlsx")
 _OWN_OUTPUTS = ('{"left":', "PAR1", "<!doctype html>")
+
+
+def fit_any_console() -> None:
+    """Show a character that the console's encoding lacks as its plain likeness, or else as a question mark."""
+
+    def plainer(error: UnicodeError) -> tuple[str, int]:
+        assert isinstance(error, UnicodeEncodeError)
+        return "".join(_PLAINER.get(each, "?") for each in error.object[error.start : error.end]), error.end
+
+    codecs.register_error("discoframe", plainer)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(errors="discoframe")
 
 
 def console(*, stderr: bool = False) -> "Console":

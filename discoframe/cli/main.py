@@ -24,6 +24,7 @@ from discoframe.cli import (
     run,
     train,
 )
+from discoframe.cli.console import fit_any_console
 from discoframe.errors import DiscoFrameError
 
 app = typer.Typer(
@@ -72,6 +73,7 @@ def main(arguments: list[str] | None = None) -> None:
     """A user's mistake exits with 2 and one message. Set `DISCOFRAME_TRACEBACK=1` for the traceback."""
     # The collector's last pass over all that was imported would take a tenth of a second, and free nothing of use.
     atexit.register(gc.freeze)
+    fit_any_console()
     try:
         app(arguments, prog_name="discoframe")
     except (DiscoFrameError, OSError) as error:
