@@ -32,6 +32,8 @@ class Registry:
     def __init__(self, plugins: Iterable[object] = (), *, installed: bool = True) -> None:
         self._manager = _manager()
         self._entries: list[Entry] = []
+        self._files: dict[Path, str] = {}
+        """The provider of each local file."""
         self.broken: dict[str, str] = {}
         """What is wrong with each broken plugin, by its name."""
         built_in = load_manifest(builtin_manifest())
@@ -48,12 +50,14 @@ class Registry:
             path = Path(plugin)
             if not path.is_file():
                 raise DiscoFrameError(f"there is no plugin file {path}.")
-            # A file that is added again, perhaps mended, takes the place of its earlier self.
-            self.broken.pop(name or path.name, None)
-            for earlier in self._manager.get_plugins():
-                if getattr(earlier, "__file__", None) == str(path.resolve()):
-                    self._manager.unregister(earlier)
-            self._admit(name or path.name, partial(load_file, path))
+            # A file that is added again, perhaps mended or under another name, takes the place of its earlier self.
+            file = path.resolve()
+            provider = name or self._files.get(file, path.name)
+            self.broken.pop(self._files.get(file, provider), None)
+            self._entries = [entry for entry in self._entries if entry.source != file]
+            self._manager.unregister(name=f"{self._files.get(file)}#{file}")
+            self._files[file] = provider
+            self._admit(provider, partial(load_file, path), file)
         else:
             self._admit(name or str(getattr(plugin, "__name__", type(plugin).__name__)), lambda: plugin)
 
@@ -70,10 +74,10 @@ class Registry:
 
     def __getstate__(self) -> tuple[Any, ...]:
         observers = [(name, plugin) for name, plugin in self._manager.list_name_plugin() if self._observes(plugin)]
-        return list(self._entries), dict(self.broken), self.defaults, observers
+        return list(self._entries), dict(self._files), dict(self.broken), self.defaults, observers
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._entries, self.broken, self.defaults, observers = state
+        self._entries, self._files, self.broken, self.defaults, observers = state
         self._manager = _manager()
         for name, plugin in observers:
             self._manager.register(plugin, name)
@@ -143,30 +147,30 @@ class Registry:
             try:
                 observer.function(*[event for _ in observer.argnames])
             except Exception as error:
-                provider = observer.plugin_name.rpartition("#")[0]
+                provider = observer.plugin_name.partition("#")[0]
                 raise PluginError(f"the plugin {provider} failed in discoframe_{hook}: {describe(error)}") from error
 
     def _broken_note(self) -> str:
         return "".join(f" The plugin {plugin} is broken: {why}" for plugin, why in self.broken.items())
 
-    def _admit(self, provider: str, load: Callable[[], object]) -> None:
+    def _admit(self, provider: str, load: Callable[[], object], source: Path | None = None) -> None:
         try:
-            self._register(provider, load())
+            self._register(provider, load(), source)
         except (Exception, SystemExit) as error:
             self.broken[provider] = describe(error)
 
-    def _register(self, provider: str, plugin: object) -> None:
+    def _register(self, provider: str, plugin: object, source: Path | None = None) -> None:
         if self._manager.is_registered(plugin):
             return
         check_api(getattr(plugin, "DISCOFRAME_API", hooks.API_VERSION))
         trial = _validated(plugin)
         entries = [
-            _entry(kind, name, provider, target)
+            attrs.evolve(_entry(kind, name, provider, target), source=source)
             for kind in hooks.KINDS
             for offer in getattr(trial.hook, f"discoframe_{kind}s")()
             for name, target in _as_mapping(kind, offer).items()
         ]
-        self._manager.register(plugin, f"{provider}#{id(plugin)}")
+        self._manager.register(plugin, f"{provider}#{source or id(plugin)}")
         self._offer(entries)
 
     def _observes(self, plugin: object) -> bool:

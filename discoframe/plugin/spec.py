@@ -37,6 +37,8 @@ class Entry:
     name: str
     provider: str
     spec: Spec
+    source: Path | None = None
+    """The local file that offers it, if one does."""
 
     @property
     def qualified(self) -> str:

@@ -114,3 +114,12 @@ def test_registries_share_nothing():
     second = first.copy()
     second.register("filter", "extra", dict)
     assert "extra" not in [entry.name for entry in first.entries() + df.Registry().entries()]
+
+
+def test_a_file_that_is_also_named_through_a_link_is_one_plugin(cli, write, pairs, tmp_path):
+    for name, text in FILES.items():
+        write(name, text)
+    (tmp_path / "link.py").symlink_to("every_kind.py")
+    write("e.toml", 'plugins = ["link.py"]\njobs = 1\n[data.d]\npath = "pairs.jsonl"\n[evaluation]\nfolds = 2')
+    assert cli("run", "e.toml", "--plugin", "every_kind.py", "--set", "model.classifier=theirs", "-o", "run").code == 0
+    assert len(cli("predict", "run/model", pairs, "--plugin", "link.py", "--plugin", "every_kind.py").records) == 12
