@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from attrs import asdict, field, frozen
+from attrs import asdict, evolve, field, frozen
 
 from discoframe.errors import DiscoFrameError, located
 from discoframe.experiment import sweep
@@ -81,6 +81,7 @@ class Cell:
         base, recipe = self.engine.base.resolve(), self.recipe
         top = asdict(self.config.experiment, recurse=False, filter=lambda key, _: key.name != "sweep")
         return top | {
+            "executor": top["executor"] and _table(self.engine.build("executor", top["executor"])),
             "plugins": [str(base / expand(path)) for path in self.config.experiment.plugins],
             "annotators": [_table(each) for each in self.annotators()],
             "data": {name: _defaulted_data(data, base) for name, data in self.data.items()},
@@ -136,8 +137,8 @@ def plan_experiment(
     return Plan(
         top.name,
         engine,
-        cells,
-        sweep.axes(tables),
+        [evolve(cell, settings=engine.without_secrets(cell.settings)) for cell in cells],
+        engine.without_secrets(sweep.axes(tables)),
         list(dict.fromkeys(planner.missing)),
         list(dict.fromkeys(planner.notes)),
     )
@@ -258,7 +259,8 @@ def _table(component: Component[Any]) -> dict[str, Any]:
         return found if is_path(kind, str(given)) else given
 
     for name, kind in file_options(component.instance).items():
-        table[name] = portable(kind, table[name], resolved[name])
+        if name in table:
+            table[name] = portable(kind, table[name], resolved[name])
     return table
 
 

@@ -1,5 +1,6 @@
 """A selected component: its instance, its name, and the options that rebuild it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Generic, Self, TypeAlias, TypeVar
@@ -7,6 +8,8 @@ from typing import Any, Generic, Self, TypeAlias, TypeVar
 from attrs import frozen
 
 from discoframe.errors import DiscoFrameError, PluginError
+from discoframe.plugin.options import values_of
+from discoframe.plugin.secrets import variables
 from discoframe.plugin.spec import Entry, describe
 
 T = TypeVar("T", covariant=True)
@@ -33,7 +36,7 @@ class Component(Generic[T]):
     name: str
     instance: T
     options: Mapping[str, Any]
-    """Every option, with its default filled in."""
+    """Every option, with its default filled in, and a variable in place of any secret."""
     entry: Entry | None
     """None for an instance whose class no plugin offers."""
     given: bool = False
@@ -60,6 +63,22 @@ class Component(Generic[T]):
         """The table that selects this component again."""
         return {"use": self.name, **self.options}
 
+    @property
+    def secrets(self) -> dict[str, str]:
+        """Each secret that the instance holds, with the variable that stands for it."""
+        return variables(self.entry.name if self.entry else self.name, type(self.instance), values_of(self.instance))
+
+    def same_as(self, other: "Component[Any]") -> bool:
+        """Whether the two are certain to do the same."""
+        if (self.kind, self.name, self.given) != (other.kind, other.name, other.given):
+            return False
+        own, theirs = (each.instance if each.given else values_of(each.instance) for each in (self, other))
+        try:
+            # Equality alone would take the option 1 for 1.0, and `repr` alone may leave things out.
+            return own is theirs or bool(own == theirs and repr(own) == repr(theirs) and self.options == other.options)
+        except ValueError:  # They hold arrays.
+            return False
+
     def checked(self) -> Self:
         """Raise if something that the component needs is missing."""
         if self.entry and (missing := self.entry.missing()):
@@ -73,10 +92,18 @@ class Component(Generic[T]):
         """Report any unexpected exception as this component's."""
         try:
             yield
-        except (DiscoFrameError, MemoryError):
+        except DiscoFrameError as error:
+            error.args = (self._without_secrets(str(error)),)
+            raise
+        except MemoryError:
             raise
         except (Exception, SystemExit) as error:
-            raise self.failure(f"failed{where}: {describe(error)}") from error
+            raise self.failure(f"failed{where}: {self._without_secrets(describe(error))}") from error
+
+    def _without_secrets(self, message: str) -> str:
+        for secret, variable in self.secrets.items():
+            message = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", variable, message)
+        return message
 
     def failure(self, what: str) -> PluginError:
         return PluginError(f"{self}{f' of {self.entry.provider}' if self.entry else ''} {what}")

@@ -27,11 +27,13 @@ def option(
     minimum: float | None = None,
     maximum: float | None = None,
     names: Literal["pattern_pack", "label_map", "file"] | None = None,
+    secret: bool | None = None,
 ) -> Any:
     """Declare a field of a component as an option with help.
 
     With `names`, the user gives a registered name or a path relative to the config, and the
-    component receives the absolute path.
+    component receives the absolute path. A `secret` option is never stored or shown. By default, those
+    named like a key, a token or a password are secret.
     """
 
     def in_range(_: object, field: "attrs.Attribute[Any]", value: object) -> None:
@@ -41,7 +43,7 @@ def option(
             if maximum is not None and not value <= maximum:
                 raise DiscoFrameError(f"{field.name} must be at most {maximum}, not {value}.")
 
-    return attrs.field(default=default, validator=in_range, metadata={"help": help, "names": names})
+    return attrs.field(default=default, validator=in_range, metadata={"help": help, "names": names, "secret": secret})
 
 
 def fields_of(cls: type) -> dict[str, "attrs.Attribute[Any]"]:

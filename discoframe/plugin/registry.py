@@ -17,6 +17,7 @@ from discoframe.plugin.component import Choice, Component
 from discoframe.plugin.discovery import installed_plugins, load_file
 from discoframe.plugin.manifest import Defaults, builtin_manifest, check_api, load_manifest
 from discoframe.plugin.options import file_options, is_path, parse_choice, structure, values_of
+from discoframe.plugin.secrets import concealed, revealed
 from discoframe.plugin.spec import Entry, Spec, describe
 
 BUILT_IN = "discoframe"
@@ -130,13 +131,14 @@ class Registry:
         if isinstance(choice, str | Mapping):
             name, options = _name_and_options(kind, choice)
             entry = self.find(kind, name)
-            instance: object = structure(entry.load(), options, name)
+            instance: object = structure(entry.load(), revealed(entry.name, entry.load(), options), name)
         else:
             instance = choice() if isinstance(choice, type) else choice
             entry = self._entry_for(kind, type(instance))
         name = self.name_of(entry) if entry else type(instance).__name__
         located = instance if base is None else self._with_files(instance, base)
-        return Component(kind, name, located, values_of(instance), entry, given=instance is choice)
+        options = concealed(entry.name if entry else name, type(instance), values_of(instance))
+        return Component(kind, name, located, options, entry, given=instance is choice)
 
     def is_observed(self, hook: str) -> bool:
         return bool(getattr(self._manager.hook, f"discoframe_{hook}").get_hookimpls())

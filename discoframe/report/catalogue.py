@@ -10,6 +10,7 @@ from discoframe.errors import DiscoFrameError
 from discoframe.plugin.hooks import FILE_KINDS, KINDS
 from discoframe.plugin.options import NONE, describe_type, fields_of, types_of
 from discoframe.plugin.registry import BUILT_IN, Registry
+from discoframe.plugin.secrets import is_secret
 from discoframe.plugin.spec import Entry
 from discoframe.report.table import Table
 
@@ -58,13 +59,20 @@ def facts(entry: Entry) -> list[str]:
 def option_table(cls: type, title: str, noun: str, note: str = "") -> Table:
     types = types_of(cls)
     rows = [
-        [name, describe_type(types[name]), _default(field.default), field.metadata.get("help", "")]
+        [
+            name,
+            describe_type(types[name]),
+            _default(field.default, is_secret(cls, name)),
+            field.metadata.get("help", ""),
+        ]
         for name, field in fields_of(cls).items()
     ]
     return Table(title, [noun, "takes", "default", "meaning"], rows, range(4), note=note)
 
 
-def _default(value: object) -> str:
+def _default(value: object, secret: bool) -> str:
+    if secret and value and isinstance(value, str):
+        return "(secret)"
     if value is attrs.NOTHING:
         return "(required)"
     if factory := getattr(value, "factory", None):

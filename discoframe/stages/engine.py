@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from copy import copy
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from discoframe.errors import DiscoFrameError
 from discoframe.plugin.component import Choice, Component
 from discoframe.plugin.events import StageFinished
 from discoframe.plugin.registry import Registry
+from discoframe.plugin.secrets import scrubbed
 from discoframe.runtime.finished import Finished
 from discoframe.runtime.workers import Workers, available_cores
 
@@ -39,6 +41,7 @@ class Engine:
         self.registry = registry or Registry()
         self.seed = seed
         self.base = base
+        self._built: dict[type, list[Component[Any]]] = {}
         self._prefer(annotators)
         jobs = jobs or available_cores()
         chosen = executor or (self.registry.defaults.executor if jobs > 1 else None)
@@ -83,7 +86,17 @@ class Engine:
         """The preferred annotator of each layer that has one: the first that provides it."""
 
     def build(self, kind: str, choice: Choice) -> Component[Any]:
-        return self.registry.build(kind, choice, self.base)
+        """Equal choices give one object, so that the cells of a sweep can tell what they share."""
+        component = self.registry.build(kind, choice, self.base)
+        earlier = self._built.setdefault(type(component.instance), [])
+        if not (same := next((each for each in earlier if each.same_as(component)), None)):
+            earlier.append(component)
+        return same or component
+
+    def without_secrets(self, settings: Any) -> Any:
+        """Settings as the user wrote them, with a variable in place of each secret of the components built so far."""
+        built = chain.from_iterable(self._built.values())
+        return scrubbed(settings, {secret: name for each in built for secret, name in each.secrets.items()})
 
     def build_all(self, kind: str, choices: Choice | Iterable[Choice]) -> tuple[Component[Any], ...]:
         several = isinstance(choices, Iterable) and not isinstance(choices, str | Mapping)

@@ -14,6 +14,7 @@ from discoframe.files import model_folder
 from discoframe.plugin.component import Component
 from discoframe.plugin.options import values_of
 from discoframe.plugin.registry import BUILT_IN, Registry
+from discoframe.plugin.secrets import concealed
 
 
 class Part(Struct, omit_defaults=True):
@@ -36,7 +37,7 @@ class Part(Struct, omit_defaults=True):
         if fitted is not None and hasattr(component.instance, "fit"):
             with component.blamed():
                 state = dict(fitted.export())
-        options = values_of(component.instance)
+        options = concealed(component.entry.name, type(component.instance), values_of(component.instance))
         for key, value in [*options.items(), *(state or {}).items()]:
             if not _storable(value, array=key not in options):
                 raise component.failure(f'cannot be saved: "{key}" is neither a JSON value nor an array of numbers.')
