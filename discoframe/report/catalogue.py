@@ -59,19 +59,15 @@ def facts(entry: Entry) -> list[str]:
 def option_table(cls: type, title: str, noun: str, note: str = "") -> Table:
     types = types_of(cls)
     rows = [
-        [
-            name,
-            describe_type(types[name]),
-            _default(field.default, is_secret(cls, name)),
-            field.metadata.get("help", ""),
-        ]
+        [name, describe_type(types[name]), _default(cls, name), field.metadata.get("help", "")]
         for name, field in fields_of(cls).items()
     ]
     return Table(title, [noun, "takes", "default", "meaning"], rows, range(4), note=note)
 
 
-def _default(value: object, secret: bool) -> str:
-    if secret and value and isinstance(value, str):
+def _default(cls: type, name: str) -> str:
+    value = fields_of(cls)[name].default
+    if value and isinstance(value, str) and is_secret(cls, name):
         return "(secret)"
     if value is attrs.NOTHING:
         return "(required)"
