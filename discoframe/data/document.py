@@ -1,6 +1,5 @@
 """Documents, their sentences, and the layers that annotate them."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
@@ -20,8 +19,6 @@ WORD_LAYERS = ("pos", "lemma", "sense", "upos")
 
 `upos`, the universal tag, is never asked for. It comes with `pos` where that holds a treebank's tags other than Penn's.
 """
-
-_WORD_BREAK = re.compile(r"(?<=\w)(?:[-\u2010\xad][^\S\r\n]*[\r\n][\s>]*|\xad+)(?=\w)")
 
 
 class Token(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -63,11 +60,8 @@ class Sentence(Struct, frozen=True, gc=False, omit_defaults=True):
 
     @property
     def words(self) -> list[str]:
-        """The text of each token, less any soft hyphen or hyphenated line break inside it."""
-        words = [self.text[start:end] for start, end in self.layer("token") or ()]
-        if "\xad" in self.text or "\n" in self.text or "\r" in self.text:
-            return [word if word.isalnum() else _WORD_BREAK.sub("", word) for word in words]
-        return words
+        """The text of each token."""
+        return [self.text[start:end] for start, end in self.layer("token") or ()]
 
     @property
     def tokens(self) -> list[Token]:

@@ -106,12 +106,6 @@ def test_a_miner_may_name_its_annotators_and_the_users_choice_comes_first():
         df.mine(text, miners=[miner, FirstTwo((Splitter("/"),))], jobs=1)
 
 
-def test_a_word_is_read_without_the_hyphen_that_breaks_it():
-    text = "be\xadcause re-\r\n> sult x-ray \xad"
-    sentence = df.Sentence(0, len(text), text, {"token": [(0, 8), (9, 20), (21, 26), (27, 28)]})
-    assert sentence.words == ["because", "result", "x-ray", "\xad"]
-
-
 def test_universal_tags_come_with_a_treebanks_own_and_are_stored():
     class German:
         provides, requires = {"pos"}, {"token"}

@@ -1,14 +1,15 @@
 """Span edges. Every miner trims them alike, so that no label can be told from its punctuation."""
 
 import discoframe as df
+from discoframe_plugins.annotators.basic.markup import EMOJI, unmarked
 
 _EDGE = frozenset(
-    " \t\r\n\f\v\xa0\u2009\u200a\u202f\u2028\u2029\u3000\ufeff\u200b\u2060"
+    " \t\r\n\f\v\x1c\x1d\x1e\x1f\xa0\u2009\u200a\u202f\u2028\u2029\u3000\ufeff\u200b\u2060"
     ".,;:!?…\"'`“”‘’„«»()[]{}<>-–—―*_•|/\\。，、；：！？"
 )
 _OPENERS = {")": "(", "]": "[", "”": "“", '"': '"'}
 _CLOSERS = {opener: closer for closer, opener in _OPENERS.items()}
-_STOPS = tuple(".!?…。！？")
+_STOPS = tuple(".!?…。！？।॥۔؟։።")
 
 
 def trimmed(text: str, start: int, end: int) -> df.Range:
@@ -38,7 +39,9 @@ def trimmed(text: str, start: int, end: int) -> df.Range:
 
 def is_complete(sentence: str) -> bool:
     """Whether it ends as a sentence does, and a heading does not."""
-    return sentence.endswith(_STOPS) or sentence.rstrip(" \"'”’»)][0123456789」』）").endswith(_STOPS)
+    if sentence.endswith(_STOPS):
+        return True
+    return unmarked(sentence).rstrip(" \x1f\"'”’“‘«»)][0123456789*_」』）").endswith((*_STOPS, EMOJI))
 
 
 def _unmatched(text: str, mark: str, partner: str) -> bool:

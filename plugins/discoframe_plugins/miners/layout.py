@@ -5,32 +5,20 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 import discoframe as df
-from discoframe_plugins.annotators.prose.blocks import QUOTE_MARKS
 from discoframe_plugins.miners.edges import is_complete, trimmed
+from discoframe_plugins.miners.wording import Wording
 
 _END_OF_LINE = re.compile(r"[^\S\r\n\u2029]*[\r\n\u2029]")
 _SAME_PARAGRAPH = re.compile(r"[^\S\r\n\u2029]*+(?:(?:\r\r?\n|[\r\n])(?:>|[^\S\r\n\u2029])*+)?")
-_CITATIONS = re.compile(r'(?<=[.!?"”])(?: ?\[ ?\d{1,3} ?\])+$')
 _BULLET = re.compile(r"[-*+•◦▪‣–.)][ \t\xa0]+$")
 _LONGEST_HEADING = 100
 
 
 def span_in(sentence: df.Sentence, ranges: Iterable[df.Range]) -> df.Span | None:
-    """The span at ranges of the sentence's own text, trimmed, and without the `>` of quoted lines. None if empty."""
-    text, offset = sentence.text, sentence.start
-    pieces, places = [], []
-    for first, last in ranges:
-        cited = text[last - 1 : last] == "]" and _CITATIONS.search(text, max(first, last - 40), last)
-        start, end = trimmed(text, first, cited.start() if cited else last)
-        for marks in QUOTE_MARKS.finditer(text, start, end) if ">" in text else ():
-            if piece := text[start : marks.start()].rstrip():
-                pieces.append(piece)
-                places.append((offset + start, offset + start + len(piece)))
-            start = marks.end()
-        if start < end:
-            pieces.append(text[start:end])
-            places.append((offset + start, offset + end))
-    return df.Span(" ".join(pieces), tuple(places), (sentence,)) if pieces else None
+    """The span at ranges of the sentence's own text, trimmed, and without markup. None if it is empty."""
+    wording = Wording(sentence.text, sentence.start)
+    kept = [(start, end) for each in ranges for start, end in [trimmed(wording.plain, *each)] if start < end]
+    return wording.span(kept, sentence) if kept else None
 
 
 def with_items(document: df.Document, span: df.Span | None, sentences: Iterable[df.Sentence]) -> df.Span | None:

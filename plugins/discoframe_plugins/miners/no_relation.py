@@ -11,6 +11,7 @@ from discoframe_plugins.miners.cues.finder import fold
 from discoframe_plugins.miners.cues.pack import Pack
 from discoframe_plugins.miners.cues.uses import MOST_CUES, Use, find_use
 from discoframe_plugins.miners.edges import is_complete, trimmed
+from discoframe_plugins.miners.wording import Wording
 
 _TRIES = 24
 
@@ -33,6 +34,10 @@ class SentenceSampler:
     def version(self) -> str:
         return self._pack.version
 
+    @property
+    def annotators(self) -> tuple[str, ...]:
+        return self._pack.annotators
+
     def check(self) -> None:
         self._pack  # noqa: B018 (compiling the patterns finds any mistake in them)
 
@@ -42,9 +47,13 @@ class SentenceSampler:
     def span(self, document: df.Document, index: int) -> df.Span | None:
         """The sentence as a span, if it will do."""
         offset, last = document.bounds[index]
-        text, pack = document.text[offset:last], self._pack
+        text = document.text[offset:last]
+        if ";" in text or not is_complete(text):
+            return None
+        wording = Wording(text, offset)
+        text, pack = wording.plain, self._pack
         start, end = trimmed(text, 0, len(text))
-        if start == end or not is_complete(text) or ";" in text:
+        if start == end:
             return None
         folded = fold(text)
         for number, hit in enumerate(pack.finder.find(text, folded)):
@@ -54,7 +63,7 @@ class SentenceSampler:
                 or isinstance(find_use(pack.patterns[hit[2]], text, folded, (0, len(text)), hit), Use)
             ):
                 return None
-        return df.Span(text[start:end], ((offset + start, offset + end),), (document.sentence(index),))
+        return wording.span([(start, end)], document.sentence(index))
 
 
 @frozen(kw_only=True)

@@ -5,6 +5,9 @@ from hypothesis import strategies as st
 
 import discoframe as df
 from discoframe_plugins.annotators.basic import BasicAnnotator
+from discoframe_plugins.annotators.basic.blocks import blocks, blocks_by_line
+from discoframe_plugins.annotators.basic.markup import rejoined, unmarked
+from discoframe_plugins.annotators.basic.sentences import sentence_bounds
 from discoframe_plugins.annotators.basic.tokens import split_word
 from discoframe_plugins.annotators.basic.words import intern_words
 
@@ -30,7 +33,7 @@ def assert_partition(text, ranges):
 
 @given(texts)
 def test_sentences_cover_every_visible_character_once(text):
-    bounds = BASIC.annotate_document(df.Document("d", text), {"sentence"})["sentence"]
+    bounds = sentence_bounds(text)
     assert_partition(text, bounds)
     assert all(text[start:end] == text[start:end].strip() for start, end in bounds)
 
@@ -52,3 +55,27 @@ def test_both_fast_paths_give_the_tokens_of_the_plain_one(left, right):
     for symbols in (BASIC.tokenise([left, right]), intern_words([left, right]).expand(split_word)):
         words = [symbols.vocabulary[i] for i in symbols.ids]
         assert [words[: symbols.offsets[1]], words[symbols.offsets[1] :]] == expected
+
+
+MARKUP = ["**", "*", "_", "`", "[3]", "[a](b)", "<b>", "\n> ", "\n- ", "-\n", "\xad", ".12 ", "²", ":)", "word", " We"]
+marked_texts = st.lists(st.sampled_from(PIECES + MARKUP * 2), max_size=25).map("".join)
+LINES = ["", "", "# Title", "- an item", "> quoted", "Jo: hello", "Short", "and so it went on.", "It ended. We left."]
+LINES += ["The line is as long as a line of wrapped text usually is in a letter", "| a | b |", "3. Then"]
+
+
+@given(marked_texts, st.sampled_from(["en", "de"]))
+def test_sentences_among_markup_are_in_order_and_have_no_space_at_their_edges(text, language):
+    assert len(rejoined(unmarked(text))) == len(text)
+    bounds = BasicAnnotator(language=language).annotate_document(df.Document("d", text), {"sentence"})["sentence"]
+    edges = [edge for each in bounds for edge in each]
+    assert edges == sorted(edges)
+    assert all(text[start:end] == text[start:end].strip(" \r\n") != "" for start, end in bounds)
+
+
+@given(st.lists(st.sampled_from(LINES), max_size=12), st.sampled_from(["\n", "\r\n"]))
+def test_passing_over_plain_paragraphs_gives_the_sentences_of_reading_every_line(lines, line_end):
+    def sentences(found):
+        return [each for start, end in found for each in sentence_bounds(text[start:end], start)]
+
+    text = line_end.join(lines)
+    assert sentences(blocks(text)) == sentences(blocks_by_line(text, 0, len(text)))

@@ -15,6 +15,11 @@ def sentences(text):
         ("We are all going to move to\nLeeds in the spring.", ["We are all going to move to Leeds in the spring ."]),
         ("# Title\nsome text", ["Title", "some text"]),
         ("To do:\n- pack\n  the bags\n2) leave\n(c) rest", ["To do :", "pack the bags", "leave", "rest"]),
+        (
+            "The number of boats in the harbour rose to\n25. Then it fell again, as it does each year.",
+            ["The number of boats in the harbour rose to 25 .", "Then it fell again , as it does each year ."],
+        ),
+        ("---\ntitle: News\n---\nWe left.\n\n<!-- To do. -->", ["We left ."]),
         ("4.2 The fee is due.", ["The fee is due ."]),
         ("[09:14] ann: hi there\n<bo> hello\nCy Li: bye", ["hi there", "hello", "bye"]),
         (
@@ -28,6 +33,8 @@ def sentences(text):
 )
 def test_sentences_follow_the_layout(text, wanted):
     assert sentences(text) == wanted
+    [for_mining], [for_analysis] = (df.annotate(df.Document("d", text), annotators=a, jobs=1) for a in ((), "prose"))
+    assert for_mining.bounds == for_analysis.bounds
 
 
 @pytest.mark.parametrize("unit", ["word ", "line of words\n", "x"])

@@ -6,8 +6,8 @@ import discoframe as df
 from discoframe_plugins.annotators.basic.sentences import TITLES
 
 # Letters and digits, with the combining marks that \w leaves out.
-_LETTER = r"[\w\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0900-\u0963\u0966-\u0eff]"
-_CLITIC = rf"['’](?:s|re|ve|ll|d|m)(?!{_LETTER})"
+LETTER = r"[\w\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0900-\u0963\u0966-\u0eff]"
+_CLITIC = rf"['’](?:s|re|ve|ll|d|m)(?!{LETTER})"
 
 _TOKEN = re.compile(
     rf"""
@@ -15,14 +15,14 @@ _TOKEN = re.compile(
     | [,;()"“”]
     | (?:https?://|www\.) [^\s<>"”]* [\w/]
     | (?<![\w.+-]) [\w.+-]{{1,64}} @ \w[\w.-]{{0,250}}\w
-    | [a-z] (?:\.[a-z])+ (?!{_LETTER}) \.?
+    | [a-z] (?:\.[a-z])+ (?!{LETTER}) \.?
     | (?-i:{"|".join(TITLES)}) \.
     | \d+ (?:[.,:]\d+)+
     | can(?=not\b) | gon(?=na\b) | wan(?=na\b) | got(?=ta\b)
-    | n['’]t (?!{_LETTER})
+    | n['’]t (?!{LETTER})
     | {_CLITIC}
-    | {_LETTER}+ (?=n['’]t(?!{_LETTER}))
-    | {_LETTER}+ (?: (?!{_CLITIC}) ['’] {_LETTER}+ )*
+    | {LETTER}+ (?=n['’]t(?!{LETTER}))
+    | {LETTER}+ (?: (?!{_CLITIC}) ['’] {LETTER}+ )*
     | \.{{2,}} | -{{2,}} | `` | ''
     | [^\s\ufeff\u200b-\u200f\ufe0f]
     """,

@@ -14,6 +14,7 @@ Hit = tuple[int, int, str]
 
 _FOLD = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _SPACE = 32
+_COMMON = frozenset({b"this", b"that", b"with", b"from", b"have", b"they"})
 _SLACK = 40
 """How much further than its own letters a phrase may stretch, through runs of white space."""
 
@@ -46,7 +47,8 @@ class CueFinder:
         groups: dict[bytes, list[str]] = defaultdict(list)
         for phrase in phrases:
             # The last word of some length is, as a rule, the rarest.
-            anchor = max(reversed(fold(phrase).split()), key=lambda word: min(len(word), 4), default=b"")
+            words = reversed(fold(phrase).split())
+            anchor = max(words, key=lambda word: (word not in _COMMON, min(len(word), 4)), default=b"")
             groups[anchor].append(phrase)
         self._phrases = {phrase: phrase for group in groups.values() for phrase in group}
         # Phrases in other scripts fold to nothing, and are searched for directly.

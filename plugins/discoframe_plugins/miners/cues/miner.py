@@ -11,6 +11,7 @@ from discoframe_plugins.miners.cues.finder import Hit, fold
 from discoframe_plugins.miners.cues.pack import Pack
 from discoframe_plugins.miners.cues.uses import MOST_CUES, TOO_MANY, Use, find_use, from_a_break
 from discoframe_plugins.miners.edges import is_complete, trimmed
+from discoframe_plugins.miners.wording import Wording
 
 Ranges = tuple[df.Range, ...]
 
@@ -33,11 +34,16 @@ class CueMiner:
     def version(self) -> str:
         return self._pack.version
 
+    @property
+    def annotators(self) -> tuple[str, ...]:
+        return self._pack.annotators
+
     def check(self) -> None:
         self._pack  # noqa: B018 (compiling the patterns finds any mistake in them)
 
     def mine(self, document: df.Document, seed: int) -> Iterator[df.Pair | df.Drop]:
-        pack, text, bounds = self._pack, document.text, document.bounds
+        wording = Wording(document.text)
+        pack, text, bounds = self._pack, wording.plain, document.bounds
         folded, starts = fold(text), [start for start, _ in bounds]
         uses: dict[int, list[Use]] = {}
         hits: dict[int, list[Hit]] = {}
@@ -59,13 +65,18 @@ class CueMiner:
         for index, found in uses.items():
             for use in found:
                 if use.hit[2] in pack.wanted and not (self.within_sentence and use.left is None):
-                    yield _pair(document, index, use, uses, hits)
+                    yield _pair(document, wording, index, use, uses, hits)
 
 
 def _pair(
-    document: df.Document, index: int, use: Use, uses: dict[int, list[Use]], hits: dict[int, list[Hit]]
+    document: df.Document,
+    wording: Wording,
+    index: int,
+    use: Use,
+    uses: dict[int, list[Use]],
+    hits: dict[int, list[Hit]],
 ) -> df.Pair | df.Drop:
-    text, (cue_start, cue_end, cue) = document.text, use.hit
+    text, (cue_start, cue_end, cue) = wording.plain, use.hit
     here = first = document.sentence(index)
     left_index = index
     left: Ranges = (use.left,) if use.left else ()
@@ -87,13 +98,13 @@ def _pair(
         return df.Drop("nothing is left of a span")
     entry = use.pattern.entry
     return df.Pair(
-        df.Span(" ".join([text[start:end] for start, end in left]), left, (first,)),
-        df.Span(" ".join([text[start:end] for start, end in right]), right, (here,)),
+        wording.span(left, first),
+        wording.span(right, here),
         doc=document.id,
         label=entry.label,
         type="explicit",
         cue=cue,
-        cue_ranges=((cue_start, cue_end),),
+        cue_ranges=(wording.place(cue_start, cue_end),),
         roles=(entry.roles[0], entry.roles[1]) if entry.roles else None,
     )
 

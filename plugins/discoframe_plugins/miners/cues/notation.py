@@ -84,8 +84,11 @@ def regex(phrases: Iterable[str], *, backward: bool = False) -> str:
 
     def one(phrase: str) -> str:
         text = phrase[::-1] if backward else phrase
-        body = "".join(r"\s+" if c == " " else r"\s*['’]\s*" if c == "'" else re.escape(c) for c in text)
-        return body + (r"(?!\w|-\w)" if text[-1].isalnum() else "")
+        parts = [r"\s+" if c == " " else r"\s*['’]\s*" if c == "'" else re.escape(c) for c in text]
+        if "a" <= text[0] <= "z":
+            # `re` passes over an alternative several times as fast if its first letter is not left to IGNORECASE.
+            parts[0] = f"(?-i:[{text[0]}{text[0].upper()}{'İ' * (text[0] == 'i')}])"
+        return "".join(parts) + (r"(?!\w|-\w)" if text[-1].isalnum() else "")
 
     return f"(?:{'|'.join(map(one, sorted(set(phrases), key=lambda phrase: (-len(phrase), phrase)))) or '(?!)'})"
 

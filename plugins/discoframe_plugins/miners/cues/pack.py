@@ -10,6 +10,7 @@ from attrs import evolve, field, frozen
 from xxhash import xxh3_64
 
 import discoframe as df
+from discoframe_plugins.annotators.basic.languages import language_code
 from discoframe_plugins.miners.cues import english
 from discoframe_plugins.miners.cues.finder import CueFinder, fold
 from discoframe_plugins.miners.cues.notation import Shape, expand, parse, regex, sequence
@@ -45,6 +46,7 @@ class _Include:
 
 @frozen(kw_only=True)
 class _File:
+    language: str | None = None
     patterns: tuple[dict[str, Any], ...] = ()
     include: tuple[dict[str, Any], ...] = ()
     lists: dict[str, list[str]] = field(factory=dict)
@@ -65,6 +67,7 @@ class Pattern:
     allowed_after: re.Pattern[str]
     not_with: re.Pattern[bytes] | None
     """Searches folded text."""
+    language: str | None = None
 
 
 class Pack:
@@ -84,6 +87,16 @@ class Pack:
         for cue in self.wanted - self.patterns.keys():
             raise df.DiscoFrameError(f'no pattern has the cue "{cue}". {df.suggest(cue, self.patterns)}')
         self.finder = CueFinder(self.patterns)
+        self.languages = sorted({each.language for group in self.patterns.values() for each in group if each.language})
+
+    @property
+    def annotators(self) -> tuple[str, ...]:
+        """What splits text in the patterns' language, if they name one."""
+        if len(self.languages) > 1:
+            raise df.DiscoFrameError(
+                f"the pattern packs are for different languages: {', '.join(self.languages)}. Mine with each in turn."
+            )
+        return tuple([f"basic:language={language}" for language in self.languages])
 
 
 def _read(path: Path, digest: xxh3_64, including: tuple[Path, ...] = ()) -> list[Pattern]:
@@ -105,7 +118,13 @@ def _read(path: Path, digest: xxh3_64, including: tuple[Path, ...] = ()) -> list
         patterns += [_relabelled(pattern, include.labels) for pattern in found]
     if not patterns:
         raise df.DiscoFrameError("the file has no [[patterns]] table.")
-    return patterns
+    if file.language is None:
+        return patterns
+    try:
+        code = language_code(file.language)
+    except ValueError as error:
+        raise df.DiscoFrameError(f"language: {error}") from None
+    return [evolve(pattern, language=code) for pattern in patterns]
 
 
 def _relabelled(pattern: Pattern, labels: Mapping[str, str]) -> Pattern:

@@ -23,6 +23,7 @@ TOO_LONG = df.Drop(f"the sentence has over {_LONGEST:,} characters")
 MOST_CUES = 20
 """Each cue costs a pass over its sentence, so this limit keeps the work linear."""
 TOO_MANY = df.Drop(f"the sentence has over {MOST_CUES} cues")
+_BREAK = re.compile("[();]")
 _SET_OFF = tuple(",;:—–-(")
 
 
@@ -122,6 +123,12 @@ def _fronted(pattern: Pattern, text: str, folded: bytes, hit: Hit, rest: df.Rang
         chosen = english.main_clause_start(segments, after_clause=clauses != "right") or 0
         if not chosen:
             return NO_MAIN_CLAUSE
+    elif len(gaps) > 1 and pattern.language not in (None, "en"):
+        # With no grammar of the language, only a word such as `dann` tells which comma ends the clause.
+        worded = [i for i, (first, last) in enumerate(gaps, 1) if any(map(str.isalpha, text[first:last]))]
+        if not worded:
+            return NO_MAIN_CLAUSE
+        chosen = worded[0]
     left, right = trimmed(text, start, gaps[chosen - 1][0]), trimmed(text, gaps[chosen - 1][1], end)
     if left[0] == left[1] or right[0] == right[1]:
         return NO_MAIN_CLAUSE
@@ -137,7 +144,7 @@ def _up_to_a_break(text: str, span: df.Range) -> df.Range:
     if ";" not in piece and ")" not in piece:
         return span
     depth = int(text[start - 1] == "(")
-    for mark in re.finditer("[();]", piece):
+    for mark in _BREAK.finditer(piece):
         depth += (mark[0] == "(") - (mark[0] == ")")
         if depth < 0 or (mark[0] == ";" and depth == 0):
             return trimmed(text, start, start + mark.start())
@@ -151,7 +158,7 @@ def from_a_break(text: str, span: df.Range) -> df.Range:
     if ";" not in piece and "(" not in piece:
         return span
     depth = int(")" in text[end : end + 3].partition(" ")[0] or text[end : end + 2] == " )")
-    for mark in re.finditer("[();]", piece[::-1]):
+    for mark in _BREAK.finditer(piece[::-1]):
         depth += (mark[0] == ")") - (mark[0] == "(")
         if depth < 0 or (mark[0] == ";" and depth == 0):
             return trimmed(text, end - mark.start(), end)

@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 import discoframe as df
 
-QUOTE_MARKS = re.compile(r"[\r\n][ \t]*+(?:>[ \t]*+)++")
-"""A line break inside quoted mail."""
-
 _LINE = re.compile(r"([\ufeff> \t\xa0]*+)([^\r\n\u2028\u2029\f]*+)(\r\r?\n|.|\Z)", re.DOTALL)
 _TIME = r"\[?(?:[\d/.-]{6,10},?\ )?\d\d?:\d\d(?::\d\d)?(?:\ ?[AaPp][Mm])?\]?"
 _NAME = r"(?:[A-Z][\w.'’-]{0,20}(?:\ [A-Z][\w.'’-]{0,20}){0,2}|@?\w[\w.-]{0,20})"
+_LINK = "(?i:but|so|yet|because|however|therefore|thus|hence|consequently|nevertheless):"
 _MARKER = re.compile(
     rf"""
       (?P<heading> \#{{1,6}} \s+ )
@@ -19,7 +17,7 @@ _MARKER = re.compile(
                   | \d{{1,3}} (?:\.\d{{1,3}}){{1,4}} \.? (?=\s+[A-Z"“(]) ) \s+ )
     | (?P<turn> (?: {_TIME} \ (?:-\ )? (?: <{_NAME}> | {_NAME}: ) | <{_NAME}>
                   | {_NAME} \ [(\[] {_TIME} \)? :? ) \s+ )
-    | (?P<label> \*{{0,2}} {_NAME} \*{{0,2}} : \*{{0,2}} \s+ )
+    | (?P<label> (?!{_LINK}) \*{{0,2}} {_NAME} \*{{0,2}} : \*{{0,2}} \s+ )
     """,
     re.VERBOSE,
 )
@@ -27,9 +25,25 @@ _NOT_TEXT = re.compile(r"\|.*\|$|[-=_*~+#|: ]{2,}$")
 _UNFINISHED = re.compile(
     r"\b(?:an?|the|of|to|in|on|at|by|for|from|with|and|or|but|that|because|if|when|as|so|is|was|Mrs?\.|Ms\.|Dr\.)$"
 )
-_WIDEST_WRAP = 130
+_NARROWEST_WRAP, _WIDEST_WRAP = 36, 130
 _FULL = 0.75
 """The share of the paragraph's width that a wrapped line and the next word fill, at the least."""
+
+_FRONT_MATTER = re.compile(r"\ufeff?---\r?\n[\w-]+:.*\n(?:.*\S.*\n){0,100}?---\r?\n")
+
+_FULL_LINE = r"(?: (?<=.{62}\n) | (?<=.{55}\n)(?=\S{7}) ) (?<!.{81}\n) (?!.{81})"
+_LAID_OUT = re.compile(
+    rf"""
+    \n (?!
+        \n | (?<=\n\n) [A-Z][a-z]*+\ [a-z] | \r?(?:\n|\Z)
+      | (?: (?:(?<=\n\n)|(?<=\n\r\n)) (?![a-z]) | (?<!\n\n)(?<!\n\r\n) (?: (?=[a-z]) | {_FULL_LINE} ) )
+        (?: [A-Za-z][a-z]*+,?\ [a-z] | (?=[\w"“‘'(]) (?!_|{_MARKER.pattern}) )
+    )
+    """,
+    re.VERBOSE,
+)
+"""The break before a line that neither opens a plain paragraph nor plainly goes on with one."""
+_BLANK_LINE = re.compile(r"\n\r?\n|\Z")
 
 
 class _Line(NamedTuple):
@@ -40,11 +54,35 @@ class _Line(NamedTuple):
 
 
 def blocks(text: str) -> Iterator[df.Range]:
-    for lines in _paragraphs(text):
+    """A run of plain paragraphs is one block: reading it line by line would take most of the time of mining."""
+    at = front.end() if (front := _FRONT_MATTER.match(text)) else 0
+    other_breaks = any(map(text.__contains__, "\f\u2028\u2029")) or ("\r" in text and "\r\n" not in text)
+    if other_breaks or ("`" in text and "```" in text):
+        yield from blocks_by_line(text, at, len(text))
+        return
+    padded = f"\n\n{text}"
+    while found := _LAID_OUT.search(padded, at + 1):
+        line = found.end() - 2
+        start = max(at, text.rfind("\n\n", at, line), text.rfind("\n\r\n", at, line))
+        if at < start:
+            yield at, start
+        at = next(_BLANK_LINE.finditer(text, line)).end()
+        yield from blocks_by_line(text, start, at)
+    if at < len(text):
+        yield at, len(text)
+
+
+def blocks_by_line(text: str, first: int, last: int) -> Iterator[df.Range]:
+    for lines in _paragraphs(text, first, last):
         width = max([len(line.text) for line in lines])
         start, end, kind, before = 0, 0, None, ""
-        for line in lines:
-            marker = _MARKER.match(line.text)
+        markers = [_MARKER.match(line.text) for line in lines]
+        is_list = sum([marker.lastgroup == "item" for marker in markers if marker]) > 1
+        for line, found in zip(lines, markers, strict=True):
+            marker = found
+            # A lone number or dash that wrapping has brought to the start of a line is no bullet.
+            if marker and marker.lastgroup == "item" and not is_list and _runs_on(before, line.text, width):
+                marker = None
             # "word:" at the start of a wrapped line is no speaker.
             if marker and marker.lastgroup == "label" and not (kind == "label" or _may_end(before, width)):
                 marker = None
@@ -56,11 +94,11 @@ def blocks(text: str) -> Iterator[df.Range]:
         yield start, end
 
 
-def _paragraphs(text: str) -> Iterator[list[_Line]]:
+def _paragraphs(text: str, first: int, last: int) -> Iterator[list[_Line]]:
     """Runs of lines at one depth of quotation, without blank lines, rules, table rows or fenced code."""
     lines: list[_Line] = []
     in_code = False
-    for match in _LINE.finditer(text):
+    for match in _LINE.finditer(text, first, last):
         line = _Line(match.start(2), match[2].rstrip(), match[1].count(">"))
         if fence := line.text.startswith("```") and "`" not in line.text.lstrip("`"):
             # A fence that is never closed hides nothing.
@@ -80,6 +118,11 @@ def _paragraphs(text: str) -> Iterator[list[_Line]]:
 
 def _may_end(line: str, width: int) -> bool:
     return len(line) < _FULL * width or line.endswith((".", "!", "?"))
+
+
+def _runs_on(line: str, following: str, width: int) -> bool:
+    filled = len(line) + len(following.partition(" ")[0]) >= max(_FULL * width, _NARROWEST_WRAP)
+    return filled and width <= _WIDEST_WRAP and not line.endswith((".", "!", "?", ":"))
 
 
 def _stands_alone(line: str, following: str, width: int) -> bool:

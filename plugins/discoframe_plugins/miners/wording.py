@@ -1,0 +1,39 @@
+"""Text as the miners read it, and the spans that they take from it."""
+
+import re
+from collections.abc import Sequence
+
+import discoframe as df
+from discoframe_plugins.annotators.basic.markup import EMOJI, MARK, QUOTE, past_padding, rejoined, unmarked
+
+_SHOWN = re.compile(rf"\S[^{MARK}{QUOTE}{EMOJI}]*")
+_MAY_CHANGE = re.compile(r"""[^A-Za-z0-9 "'();?!$%&/“”‘’–—-](?:(?<![.,])|["”’)]?\d)""")
+"""Most sentences have nothing of the kind, and are spared the search for each kind of markup."""
+
+
+class Wording:
+    """A text whose `plain` form has no markup and no broken words. Offsets are the same in both."""
+
+    def __init__(self, text: str, offset: int = 0) -> None:
+        self._text, self._offset = text, offset
+        self.plain = self._unmarked = text
+        if _MAY_CHANGE.search(text):
+            self._unmarked = unmarked(text)
+            # Spanish opens a question with a mark of its own, which is trimmed like the one that closes it.
+            self.plain = rejoined(self._unmarked).replace("¿", " ").replace("¡", " ")
+
+    def place(self, start: int, end: int) -> df.Range:
+        """The range in the document of some words of `plain`."""
+        return self._offset + start, self._offset + past_padding(self.plain, end)
+
+    def span(self, ranges: Sequence[df.Range], sentence: df.Sentence) -> df.Span:
+        """The span at trimmed ranges of `plain`, less the markup inside them."""
+        start, end = ranges[0]
+        if len(ranges) == 1 and self.plain.startswith(self._text[start : end + 1], start):  # most spans, for speed
+            return df.Span(self._text[start:end], ((self._offset + start, self._offset + end),), (sentence,))
+        places: list[df.Range] = []
+        for start, end in ranges:
+            pieces = _SHOWN.finditer(self._unmarked, start, past_padding(self.plain, end))
+            places += [(piece.start(), piece.start() + len(piece[0].rstrip())) for piece in pieces]
+        text = " ".join([self._text[start:end] for start, end in places])
+        return df.Span(text, tuple([(self._offset + a, self._offset + b) for a, b in places]), (sentence,))
