@@ -15,7 +15,10 @@ class Drop(Struct, frozen=True, gc=False):
 
     reason: str
     row: Any = None
-    """A reader may add the row's `Record`, if it is of no use for learning but `predict` should still answer it."""
+    """A reader may add the row's `Record`, if it is of no use for learning but `predict` should still answer it.
+
+    An annotator may add the layers that it did find.
+    """
 
 
 class Pair(Struct, frozen=True, gc=False):

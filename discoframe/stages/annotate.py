@@ -110,7 +110,11 @@ class Step:
 
     def _checked(self, sentence: Sentence, result: Mapping[str, Any] | Drop) -> dict[str, Any]:
         if isinstance(result, Drop):
-            return {**dict.fromkeys(self.layers), FAILURE: f"{self.annotator.name}: {result.reason}"}
+            return {
+                **dict.fromkeys(self.layers),
+                **(result.row or {}),
+                FAILURE: f"{self.annotator.name}: {result.reason}",
+            }
         # Layers that come free with those asked for are cached too.
         free = result.keys() & (self.annotator.layers("provides") | {"upos"})
         layers = {layer: result[layer] for layer in self.layers | free}

@@ -1,4 +1,4 @@
-"""Tags, lemmas and constituency trees from Stanza."""
+"""Sentences, tokens, tags, lemmas and constituency trees from Stanza."""
 
 import hashlib
 import logging
@@ -7,7 +7,7 @@ import shlex
 import threading
 from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any, ClassVar
@@ -17,24 +17,26 @@ from attrs import frozen
 
 import discoframe as df
 from discoframe_plugins import stanza_catalogue as catalogue
+from discoframe_plugins.annotators import stanza_layers
+from discoframe_plugins.annotators.basic.splitting import sentences_by
+from discoframe_plugins.annotators.stanza_layers import Token
 from discoframe_plugins.huggingface import hub
-from discoframe_plugins.trees import escaped
 
 _PROCESSORS = {"pos": "pos", "lemma": "lemma", "tree": "constituency"}
-_LONGEST_WORD = 200
-"""Stanza's own tokeniser has this limit, since the character models pad a batch to its longest word."""
 _ONE_AT_A_TIME = threading.Lock()
 
 
 @frozen(kw_only=True)
 class StanzaAnnotator:
-    """Stanza works on the document's own tokens, so offsets stay exact. It loads only what the layers need.
+    """Tokens that a file or another annotator gives are kept. Stanza loads only what the layers need.
 
-    `pos` is the treebank's own tag, which is Penn's in English, or the universal tag where there is none.
+    A multi-word token is split if its words spell it, as in `don't`. One like French `du` stays one token, whose tags
+    and lemmas are joined by `+`. `pos` is the treebank's own tag, which is Penn's in English, or the universal tag
+    where there is none. In other languages `upos` comes with it.
     """
 
     requires: ClassVar = frozenset({"token"})
-    provides: ClassVar = frozenset(_PROCESSORS)
+    provides: ClassVar = frozenset({"sentence", "token", *_PROCESSORS})
 
     language: str = df.option("en", "Stanza's code or name for the language.")
     package: str = df.option("default", "Stanza's package of models.")
@@ -58,18 +60,35 @@ class StanzaAnnotator:
         if self.package not in packages:
             raise df.DiscoFrameError(f'Stanza has no package "{self.package}". {df.suggest(self.package, packages)}')
 
+    def annotate_document(self, document: df.Document, layers: AbstractSet[str]) -> dict[str, list[df.Range]]:
+        with _ONE_AT_A_TIME:
+            splitter = partial(stanza_layers.sentences, _load(self, frozenset({"sentence"})))
+            return {"sentence": sentences_by(splitter, document.text)}
+
     def annotate(
         self, sentences: Sequence[df.Sentence], layers: AbstractSet[str]
     ) -> Iterator[dict[str, Any] | df.Drop]:
-        words = [sentence.words for sentence in sentences]
-        wanted = [each for each in words if 0 < len(each) <= self.max_tokens]
+        tokens = self._tokens(sentences)
+        wanted = [each for each in tokens if 0 < len(each) <= self.max_tokens] if layers - {"token"} else []
         with _ONE_AT_A_TIME:
-            found = iter(_process(_load(self, frozenset({"pos", *layers})), wanted) if wanted else ())
-        for each in words:
-            if len(each) > self.max_tokens:
-                yield df.Drop(f"a sentence has more than {self.max_tokens} tokens")
+            processors = frozenset({"pos", *layers} - {"token"})
+            found = iter(stanza_layers.annotated(_load(self, processors), wanted) if wanted else ())
+        for each in tokens:
+            ranges = {"token": [token.place for token in each]} if "token" in layers else {}
+            if layers == {"token"}:
+                yield ranges
+            elif len(each) > self.max_tokens:
+                yield df.Drop(f"a sentence has more than {self.max_tokens} tokens", ranges)
             else:
-                yield next(found) if each else df.Drop("a sentence has no tokens")
+                result = next(found) if each else df.Drop("a sentence has no tokens")
+                yield df.Drop(result.reason, ranges) if isinstance(result, df.Drop) else ranges | result
+
+    def _tokens(self, sentences: Sequence[df.Sentence]) -> list[list[Token]]:
+        """Each sentence's own tokens, or Stanza's where it has none."""
+        texts = [sentence.text for sentence in sentences if not sentence.has("token")]
+        with _ONE_AT_A_TIME:
+            found = iter(stanza_layers.tokens(_load(self, frozenset({"token"})), texts) if texts else ())
+        return [stanza_layers.given_tokens(each) if each.has("token") else next(found) for each in sentences]
 
     @cached_property
     def _folder(self) -> Path:
@@ -112,7 +131,7 @@ def import_stanza() -> Any:
     return module
 
 
-@lru_cache(2)
+@lru_cache(4)
 def _load(annotator: StanzaAnnotator, layers: frozenset[str]) -> Any:
     """A pipeline cannot be pickled, so each process builds its own."""
     annotator.check()
@@ -137,46 +156,8 @@ def _load(annotator: StanzaAnnotator, layers: frozenset[str]) -> Any:
             device=annotator.device,
             download_method=None,
             verbose=False,
-            tokenize_pretokenized=True,
+            tokenize_pretokenized=layers.isdisjoint({"sentence", "token"}),
+            tokenize_no_ssplit="token" in layers,
         )
     except FileNotFoundError:
         raise annotator._missing() from None
-
-
-def _process(pipeline: Any, sentences: list[list[str]]) -> list[dict[str, Any] | df.Drop]:
-    """One exception loses a whole batch, so a batch that fails is tried again in halves."""
-    try:
-        document = pipeline([[word[:_LONGEST_WORD] for word in words] for words in sentences])
-    except Exception as error:
-        if len(sentences) == 1:
-            return [df.Drop(f"failed with {type(error).__name__}")]
-        middle = len(sentences) // 2
-    else:
-        return [_layers(pipeline, found, words) for found, words in zip(document.sentences, sentences, strict=True)]
-    return _process(pipeline, sentences[:middle]) + _process(pipeline, sentences[middle:])
-
-
-def _layers(pipeline: Any, sentence: Any, words: list[str]) -> dict[str, Any] | df.Drop:
-    layers: dict[str, Any] = {"pos": [word.xpos or word.upos for word in sentence.words]}
-    if "lemma" in pipeline.processors:
-        layers["lemma"] = [found.lemma or word for found, word in zip(sentence.words, words, strict=True)]
-    if "constituency" in pipeline.processors:
-        if sentence.constituency is None or len(sentence.constituency.leaf_labels()) != len(words):
-            return df.Drop("the parser found no tree")
-        layers["tree"] = _bracketed(sentence.constituency, words)
-    return layers
-
-
-def _bracketed(tree: Any, words: list[str]) -> str:
-    """The tree with our own words at its leaves."""
-    written, waiting, leaves = [], [tree], iter(words)
-    while waiting:
-        node = waiting.pop()
-        if node is None:
-            written.append(")")
-        elif node.is_leaf():
-            written.append(f" {escaped(next(leaves))}")
-        else:
-            written.append(f" ({escaped(node.label)}")
-            waiting += [None, *reversed(node.children)]
-    return "".join(written)[1:]

@@ -4,11 +4,13 @@ import pickle
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import discoframe as df
-from discoframe_plugins.annotators.stanza import StanzaAnnotator, import_stanza
+from discoframe_plugins.annotators import stanza_layers
+from discoframe_plugins.annotators.stanza import StanzaAnnotator, _load, import_stanza
 from discoframe_plugins.trees import read_trees, unescaped
 
 pytestmark = pytest.mark.usefixtures("stanza_models")
@@ -32,7 +34,7 @@ def parsed(stanza_models, monkeypatch, tmp_path):
     process = pipeline.process
 
     def watched(self, sentences, *arguments):
-        seen.extend(map(" ".join, sentences))
+        seen.extend(" ".join(words) for words in sentences if isinstance(words, list))
         return process(self, sentences, *arguments)
 
     monkeypatch.setattr(pipeline, "process", watched)
@@ -69,6 +71,46 @@ def test_offsets_stay_exact_through_clitics(cli, write):
     [pair] = cli("mine", "a.txt", "--filter", "syntax", "--jobs", 1).records
     assert (pair["left"], pair["right"]) == ("We can't sail", "Jo's mast broke")
     assert (pair["ranges"]["left"], pair["ranges"]["right"]) == ([[0, 13]], [[22, 37]])
+
+
+def test_stanza_finds_sentences_and_tokens_inside_the_layout_and_tags_nothing(write, parsed):
+    text = "# News\n\n> We can't sail. The mast\n> broke in the night.\n\n- It's over"
+    [document] = df.annotate(df.Document("d", text), "token", annotators="stanza", jobs=1)
+    assert [s.text for s in document.sentences] == [
+        "News",
+        "We can't sail.",
+        "The mast\n> broke in the night.",
+        "It's over",
+    ]
+    assert (document.sentences[1].words, parsed) == (["We", "ca", "n't", "sail", "."], [])
+
+
+def test_an_annotator_named_first_gives_the_tokens():
+    document = df.Document("d", "It costs $5.50 (U.S.).")
+    [own], [tagged] = (
+        df.annotate(document, jobs=1),
+        df.annotate(document, "pos", annotators=["basic", "stanza"], jobs=1),
+    )
+    assert tagged.layers["token"] == own.layers["token"]
+    assert tagged.layers["pos"][0][:2] == ["PRP", "VBZ"]
+
+
+def test_a_token_that_its_words_do_not_spell_stays_whole_and_gets_the_tags_of_all():
+    found = SimpleNamespace(start_char=7, end_char=12, words=[SimpleNamespace(text=word) for word in ("to", "the")])
+    tokens = [stanza_layers.Token(word, (0, 0), (word,)) for word in ("We", "ran", "town")]
+    tokens[2:2] = stanza_layers.split_token("We ran t'the town", found)
+    [layers] = stanza_layers.annotated(_load(StanzaAnnotator(), frozenset({"pos", "lemma", "tree"})), [tokens])
+    assert (layers["pos"][2], layers["lemma"][2]) == ("IN+DT", "to+the")
+    assert leaves(layers["tree"]) == ["We", "ran", "t'the", "town"]
+
+
+def test_other_languages_get_universal_tags_too(models):
+    listed = json.loads((models / "resources.json").read_text("utf-8"))
+    (models / "resources.json").write_text(json.dumps({"de": listed["en"]}))
+    (models / "en").rename(models / "de")
+    annotator = StanzaAnnotator(language="de", models=str(models))
+    [document] = df.annotate(df.Document("d", "We left."), "pos", annotators=annotator, jobs=1)
+    assert [(token.pos, token.upos) for token in document.sentences[0].tokens[:2]] == [("PRP", "PRON"), ("VBD", "VERB")]
 
 
 def test_brackets_emoji_and_endless_words_stay_the_leaves(cli, write):
@@ -108,7 +150,7 @@ def test_a_sentence_that_makes_stanza_fail_costs_only_itself(cli, write, monkeyp
     process = pipeline.process
 
     def failing(self, sentences, *arguments):
-        if any("Gulls" in words for words in sentences):
+        if any("Gulls" in words for words in sentences if isinstance(words, list)):
             raise RecursionError
         return process(self, sentences, *arguments)
 
@@ -194,7 +236,8 @@ TAGGER = {"tokenize": "small", "pos": "small"}
 )
 def test_advice_on_a_model_that_is_lacking_can_be_followed(cli, write, models, entry, advice):
     (models / "resources.json").write_text(json.dumps({"en": entry}))
-    assert advice in annotate(cli, write("a.txt", STORY[0]), annotator=f"stanza:models={models}").error
+    ran = annotate(cli, write("a.txt", STORY[0]), "--annotator", f"stanza:models={models}", annotator="basic")
+    assert advice in ran.error
 
 
 def test_a_device_that_does_not_exist_is_a_users_mistake(cli, write):
