@@ -16,7 +16,8 @@ class PosFilter:
     replayable: ClassVar = True
 
     tags: tuple[str, ...] = df.option(
-        ("NN", "VB", "NOUN", "PROPN", "VERB", "AUX"), "Keep the words whose tag starts with one of these."
+        ("NN", "VB", "NOUN", "PROPN", "VERB", "AUX"),
+        "Keep the words whose own or universal tag starts with one of these.",
     )
 
     def apply(self, pairs: Sequence[df.Pair]) -> Iterator[df.Pair | df.Drop]:
@@ -28,4 +29,5 @@ class PosFilter:
                 yield df.Drop("a span has no word with a wanted tag")
 
     def _wanted(self, token: df.Token) -> bool:
-        return (token.pos or "").startswith(self.tags)
+        """A token of several words, such as Spanish `dámelo`, has their tags joined by `+`."""
+        return any(tag.startswith(self.tags) for tag in f"{token.pos or ''}+{token.upos or ''}".split("+"))

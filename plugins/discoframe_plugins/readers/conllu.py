@@ -11,13 +11,19 @@ from discoframe_plugins.readers.treebank import Annotated, TreebankReader
 
 _Row = list[str]
 _COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_CONTENT_WORDS = frozenset({"NOUN", "PROPN", "VERB", "AUX"})
+_PENN = frozenset(
+    "$ ADD AFX CC CD DT EX FW GW IN JJ JJR JJS LS MD NFP NN NNP NNPS NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH "  # noqa: SIM905
+    "VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB XX".split()
+)
 _NEWDOC = ("newdoc id", "newdoc_id", "newdoc")
 _ID, _FORM, _LEMMA, _UPOS, _XPOS, _MISC = 0, 1, 2, 3, 4, 9
 
 
 @frozen(kw_only=True)
 class ConlluReader(TreebankReader):
-    """`# newdoc` starts a document. `pos` is the XPOS column, or UPOS where that is blank.
+    """`# newdoc` starts a document. `pos` is the XPOS column, or UPOS where that is blank. Where
+    XPOS holds tags other than Penn's, `upos` comes with it.
 
     A multiword token is split if its words spell it, as in `don't`. One like French `du` stays one
     token, whose tags and lemmas are joined by `+`.
@@ -32,11 +38,20 @@ class ConlluReader(TreebankReader):
             named = next((comments[key] for key in _NEWDOC if key in comments), None)
             if named is not None:
                 if sentences:
-                    yield self.document(id, sentences)
+                    yield self._document(id, sentences)
                 id, sentences = named or f"{source.id}:{source.line}", []
             sentences.append(_sentence(rows, comments))
         if sentences:
-            yield self.document(id, sentences)
+            yield self._document(id, sentences)
+
+    def _document(self, id: str, sentences: Sequence[Annotated]) -> df.Document | df.Drop:
+        document = self.document(id, sentences)
+        if isinstance(document, df.Drop) or "pos" not in document.layers:
+            return document
+        universal = [sentence.layers["upos"] for sentence in sentences]
+        tags = {pair for each in sentences for pair in zip(each.layers["upos"], each.layers["pos"], strict=True)}
+        foreign = [own for upos, own in tags if upos in _CONTENT_WORDS and own != upos and own not in _PENN]
+        return document.with_layers({"upos": universal}) if foreign else document
 
 
 def _blocks(source: df.Source) -> Iterator[tuple[dict[str, str], list[_Row]]]:
@@ -115,7 +130,8 @@ def _sentence(rows: Sequence[_Row], comments: dict[str, str]) -> Annotated:
         text = "".join([word[_FORM] + ("" if "SpaceAfter=No" in word[_MISC] else " ") for word in words])
         ranges = _aligned(words, text := text.removesuffix(" "))
     lemmas = [word[_LEMMA] if word[_LEMMA] != "_" else None for word in words]
-    layers = {"token": ranges, "pos": list(map(_tag, words)), "lemma": lemmas}
+    universal = [word[_UPOS] if word[_UPOS] != "_" else None for word in words]
+    layers = {"token": ranges, "pos": list(map(_tag, words)), "lemma": lemmas, "upos": universal}
     return Annotated(text, layers, "newpar" in comments or "newpar id" in comments)
 
 

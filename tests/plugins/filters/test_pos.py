@@ -33,3 +33,18 @@ def test_a_saved_model_replays_the_filter_and_answers_for_every_pair(tmp_path):
     asked = [("dogs barked", "men ran"), ("the very young dogs barked", "the men ran quickly"), ("oh", "very")]
     bare, padded, _ = df.load(tmp_path / "model").predict(asked)
     assert (bare.label, bare.scores) == ("cause", padded.scores)
+
+
+def test_nouns_and_verbs_are_kept_whatever_a_treebanks_own_tags_are(write, cli):
+    words = "Wir/PRON/PPER blieben/VERB/VVFIN ,/PUNCT/$, weil/SCONJ/KOUS Jo/PROPN/NE krank/ADJ/ADJD war/AUX/VAFIN"
+    rows = [
+        [str(n), form, "_", *tags, *"_____"] for n, w in enumerate(words.split(), 1) for form, *tags in [w.split("/")]
+    ]
+    write("de.conllu", "".join("\t".join(row) + "\n" for row in rows))
+    write("de.toml", 'language = "de"\n[[patterns]]\npattern = "BOS W1 , weil W2 EOS"\nlabel = "cause"\n')
+    cli("annotate", "de.conllu", "--layer", "pos", "-o", "de.jsonl")
+    for name in ("de.conllu", "de.jsonl"):
+        [pair] = cli("mine", name, "--miner", "cues:patterns=de.toml", "--filter", "pos").records
+        assert (pair["left"], pair["right"]) == ("blieben", "Jo war")
+    [pair] = cli("mine", "de.conllu", "--miner", "cues:patterns=de.toml", "--filter", "pos:tags=[VV,ADJD]").records
+    assert (pair["left"], pair["right"]) == ("blieben", "krank")

@@ -42,6 +42,17 @@ def trim(tree, cue, rules="clauses"):
 
 CASES = {
     "a reporting clause before": (REPORTED, "because", "we left | it froze"),
+    "a report with that": (f"(S (NP Jo/NNP) (VP said/VBD (SBAR that/IN {CAUSE})))", "because", "we left | it froze"),
+    "a reported question": (
+        f"(S (NP Jo/NNP) (VP asked/VBD (SBAR whether/IN {CAUSE})))",
+        "because",
+        "we left | it froze",
+    ),
+    "a report whose cue is attached beside its clause": (
+        f"(S (NP Jo/NNP) (VP said/VBD (SBAR that/IN {WE_LEFT} {BECAUSE})))",
+        "because",
+        "we left | it froze",
+    ),
     "a reporting clause after": (f"(S {CAUSE} ,/, (NP Jo/NNP) (VP said/VBD))", "because", "we left | it froze"),
     "a reporting clause inside": (
         f"(S (NP we/PRP) (PRN ,/, (S (NP Jo/NNP) (VP said/VBD)) ,/,) (VP left/VBD {BECAUSE}))",

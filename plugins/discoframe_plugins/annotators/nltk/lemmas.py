@@ -7,6 +7,9 @@ from importlib.resources import files
 
 from discoframe_plugins.nltk_packages import WORDNET, read
 
+_AMBIGUOUS = ("es", "lled", "lling")
+"""Endings that often leave both a common word and a rare one: `lens` and `lense`, `install` and `instal`."""
+
 
 class Lemmatiser:
     """Only a word whose tag says that it is inflected is reduced, so the noun `saw` and the verb `found` survive."""
@@ -34,15 +37,27 @@ class Lemmatiser:
 class _WordClass:
     def __init__(self, name: str, endings: list[tuple[str, str]]) -> None:
         self._endings = endings
-        self._lemmas = frozenset(re.findall(r"\n([^ _\n]+) ", read(WORDNET, f"index.{name}").decode()))
+        self._entries: dict[str, str] = dict(
+            re.findall(r"\n([^ _\n]+) \w (.+)", read(WORDNET, f"index.{name}").decode())
+        )
         lines = read(WORDNET, f"{name}.exc").decode().splitlines()
         self._exceptions = {word: bases for word, *bases in map(str.split, lines)}
 
     def base(self, word: str) -> str:
-        forms = self._exceptions.get(word) or [
-            word.removesuffix(old) + new for old, new in self._endings if word.endswith(old)
-        ]
-        return next((form for form in forms if form in self._lemmas and len(form) > 1), word)
+        regular = [word.removesuffix(old) + new for old, new in self._endings if word.endswith(old)]
+        listed = self._exceptions.get(word, [])
+        if word.endswith(_AMBIGUOUS) and not word.endswith("ves"):
+            return max(self._known([*listed, *regular]), key=self._commonness, default=word)
+        return next(iter(self._known(listed or regular)), word)
+
+    def _known(self, forms: list[str]) -> list[str]:
+        return [form for form in forms if form in self._entries and len(form) > 1]
+
+    def _commonness(self, lemma: str) -> tuple[int, int, bool]:
+        """How many of its senses were seen in WordNet's corpus, and how many it has. `pixie` beats `pixy` in a tie."""
+        fields = self._entries[lemma].split()
+        senses = int(fields[0])
+        return int(fields[-senses - 1]), senses, lemma.endswith(("ie", "ll"))
 
 
 @cache

@@ -29,11 +29,19 @@ def keep(link: Link) -> list[Tokens]:
         end = min(end, _end(node, after, link.leaves, coordinated))
         start = _start(before, coordinated) if node.label in _CLAUSES else None
         if start is None and (not node.parent or _is_whole(node, link, coordinated)):
-            start = node.parent.start if node.parent and node.parent.label == "SBAR" else node.start
+            start = _opening(node, link.leaves)
         if start is not None:
             return list(_without(range(start, min(end, node.end)), _reports(node, link)))
         assert node.parent
         first, last, node = node.start, node.end, node.parent
+
+
+def _opening(clause: Node, leaves: Sequence[Node]) -> int:
+    """Where a clause starts: at a word such as `if` or `who`, but after one that only ties it to a verb of saying."""
+    node = clause.parent if clause.parent and clause.parent.label == "SBAR" else clause
+    first = leaves[node.start]
+    ties = first.word.lower() in _WORDS["complementisers"] and first.parent is node and node.label == "SBAR"
+    return node.start + ties
 
 
 def _between(link: Link) -> list[Node]:
@@ -79,6 +87,8 @@ def _is_whole(node: Node, link: Link, coordinated: bool) -> bool:
     assert node.parent
     if node is link.joint and coordinated and node.label in ("SBAR", "NP", "PP", "UCP"):
         return True
+    if node is link.joint and node.label == "SBAR" and _opening(node, link.leaves) > node.start:
+        return _verb(node.parent) not in _WORDS["copulas"]
     if node.label == "SBAR" and node is not link.joint:
         return node.parent.label == "NP" or link.leaves[node.start].word.lower() in _WORDS["relatives"]
     if node.label not in _CLAUSES or not (node is link.joint or _has_subject(node)):
