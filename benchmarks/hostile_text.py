@@ -7,7 +7,7 @@ A linear step grows about fourfold, and a quadratic one sixteenfold.
 import time
 
 import discoframe as df
-from discoframe_plugins.annotators.basic.sentences import sentence_bounds
+from discoframe_plugins.annotators.basic.splitting import english_sentences
 from discoframe_plugins.annotators.basic.tokens import token_ranges
 
 SIZE = 100_000
@@ -15,13 +15,14 @@ MEASURABLE = 0.005
 RUNS = [
     *" \n\t.,;\"'()-_`a1é。",
     *[" \n", ". ", " .", ", ", '" ', "a'", "a.", "A. ", "a-", "1.", "1,", "a@", "www.", "http://", ".)", "[1]", "n't"],
+    *["*a ", "_a ", "[a](", "<!--", "`a ", "\n> ", "\n- a", "a-\n", "a\xad", "ab.1,", "😀 ", "²", "\n\n> a\n\nA b"],
     *["Mr. ", "because ", "but ", ", but ", "partly ", "although ", "However, ", "we left, but it froze, "],
     "We left because it froze. ",
     "We left" + ", but it froze" * 200 + ". ",
 ]
 REGISTRY = df.Registry()
 STEPS = {
-    "sentences": sentence_bounds,
+    "sentences": english_sentences,
     "tokens": token_ranges,
     "mining": lambda text: df.mine({"text": text}, jobs=1, registry=REGISTRY),
 }

@@ -120,6 +120,7 @@ def test_a_users_own_patterns_work_in_any_script(write, cli):
     ("table", "message"),
     [
         ('pattern = "W1 so W2"\nlabel = "x"', "must have one of these shapes"),
+        ('pattern = "BOS W1 so W2 EOS"\nlabel = ""', "the label is empty"),
         ('pattern = "BOS W1 , W2 EOS"\nlabel = "x"', "no cue word"),
         ('pattern = "BOS W1 $degre so W2 EOS"\nlabel = "x"', 'Did you mean "degree"'),
         ('pattern = "BOS W1 so W2 EOS"\nlable = "x"', 'Did you mean "label"'),

@@ -33,6 +33,7 @@ def test_quoted_mail_citations_and_lists_leave_clean_spans():
         "The [old mill](https://example.org/a_(b).html) closed[1, 2] because the whole[note 3] river froze.[4][5]",
         "The old mill[citation needed] closed,12 because the whole river² froze.13,14",
         "The <b>old</b> mill closed<sup>3</sup> because the whole <!-- check --> river froze. 🥶",
+        "The \x1b[1;31mold mill\x1b[0m closed because the whole river froze.\x1b[0m",
         "> > The old mill\r\n> > closed because the whole\r\n> > river froze.",
         "The old mill closed be\xadcause the whole river froze.",
         "> The old mill closed be-\n> cause the whole river froze.",

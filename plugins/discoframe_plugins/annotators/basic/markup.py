@@ -36,6 +36,7 @@ _TAGS = "a|b|i|u|p|br|em|strong|span|code|mark|sup"
 _RULES = [
     (first, re.compile(pattern, re.VERBOSE))
     for first, pattern in [
+        ("\x1b", r"\x1b\[[\d;]{0,30}m"),  # a terminal's colours
         ("<", r"<!--(?:(?!<!--)[\s\S]){0,5000}?-->"),
         ("<", rf"<sup>\[?{_NUMBERS}\]?</sup> | </?(?:{_TAGS})(?:\ [\w-]+=[^<>]{{1,500}}|\ ?/)?>"),
         ("[", rf"!\[[^\[\]]{{0,300}}+{_TARGET}"),

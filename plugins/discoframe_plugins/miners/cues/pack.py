@@ -135,6 +135,8 @@ def _relabelled(pattern: Pattern, labels: Mapping[str, str]) -> Pattern:
 
 
 def compile_entry(entry: Entry, lists: Mapping[str, Sequence[str]]) -> Pattern:
+    if not entry.label.strip():
+        raise df.DiscoFrameError("the label is empty.")
     if len(entry.roles) not in (0, 2):
         raise df.DiscoFrameError("roles must have two items: that of W1, and that of W2.")
     notation = parse(entry.pattern, lists)
