@@ -19,6 +19,8 @@ from corpus import write_corpus, write_newswire
 from timing import DISCOFRAME, data_folder
 
 EXPERIMENT = Path(__file__).parent.parent / "examples/blair-goldensohn-2007/main.toml"
+GRID = ['model.encoders=["stems"]', "model.encoders.stop=0", "sweep.model.encoders.vocabulary=[800,1600,3200,6400]"]
+"""24 cells, whatever else the example sweeps."""
 
 
 def measured(title, cache, *arguments, resume=False):
@@ -47,6 +49,7 @@ def measured(title, cache, *arguments, resume=False):
 
 def experiment(title, corpus, scratch, **options):
     run = ["run", EXPERIMENT, "-o", scratch / "run", "--jobs", 2, "--set", f"data.mined.path={json.dumps(str(corpus))}"]
+    run += [word for setting in GRID for word in ("--set", setting)]
     return measured(f"experiment, {title}", scratch / "cache", *run, **options)
 
 
