@@ -2,14 +2,28 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+LOWEST_VENV ?= .venv-lowest
+DEVELOPMENT := --group dev --editable ".[dask,stanza,transformers]"
 
-.PHONY: demo test lint docs model
+# Between them, these use every dependency.
+QUICK_TESTS := tests/cli tests/report $(addprefix tests/plugins/,readers resources classifiers \
+	huggingface/test_backbone.py huggingface/test_fetch.py annotators/test_nltk.py \
+	annotators/test_stanza.py::test_offsets_stay_exact_through_clitics)
+
+.PHONY: demo test lowest lint docs model
 
 demo: $(VENV)/.product
 	$(BIN)/discoframe run examples/quickstart.toml
 
 test: $(VENV)/.development
 	$(BIN)/pytest -n 2
+
+# A quick test with each dependency at the lower bound that pyproject.toml gives it.
+lowest: | $(LOWEST_VENV)/bin/pip
+	$(LOWEST_VENV)/bin/python .ci/lowest.py > $(LOWEST_VENV)/lowest.txt
+	$(LOWEST_VENV)/bin/pip install --quiet --constraint $(LOWEST_VENV)/lowest.txt $(DEVELOPMENT)
+	$(LOWEST_VENV)/bin/pytest -n 2 $(QUICK_TESTS)
+	$(LOWEST_VENV)/bin/pytest tests -k running_cluster
 
 lint: $(VENV)/.development
 	$(BIN)/ruff check .
@@ -27,14 +41,14 @@ model: $(VENV)/.product
 	$(BIN)/discoframe fetch wordnet
 	$(BIN)/python training/build.py
 
-$(BIN)/pip:
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --upgrade "pip>=25.1"
+%/bin/pip:
+	$(PYTHON) -m venv $*
+	$@ install --quiet --upgrade "pip>=25.1"
 
 $(VENV)/.product: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
 $(VENV)/.development: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --group dev --editable ".[dask,stanza,transformers]"
+	$(BIN)/pip install --quiet $(DEVELOPMENT)
 	touch $@
