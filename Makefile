@@ -7,7 +7,7 @@ DEVELOPMENT := --group dev --editable ".[dask,stanza,transformers]"
 
 # Between them, these use every dependency.
 QUICK_TESTS := tests/cli tests/report $(addprefix tests/plugins/,readers resources classifiers \
-	huggingface/test_backbone.py huggingface/test_fetch.py annotators/test_nltk.py \
+	huggingface/test_backbone.py huggingface/test_fetch.py annotators/test_nltk.py annotators/test_basic_rules.py \
 	annotators/test_stanza.py::test_offsets_stay_exact_through_clitics)
 
 .PHONY: demo test lowest lint docs model
