@@ -103,3 +103,9 @@ def test_other_languages_have_their_own_tokens(language, text, tokens):
 def test_an_unknown_language_is_refused(name, advice):
     with pytest.raises(df.DiscoFrameError, match=advice):
         df.annotate(df.Document("d", "Ja."), annotators=f"basic:language={name}")
+
+
+def test_a_long_paragraph_in_another_language_is_split_as_a_short_one():
+    expected = ["Am 3. Mai war es z. B. kalt.", f"Es war {'sehr ' * 3000}kalt."] + ["Am 4. Mai taute es."] * 900
+    [document] = df.annotate(df.Document("d", " ".join(expected)), "sentence", annotators="basic:language=de", jobs=1)
+    assert [sentence.text for sentence in document.sentences] == expected

@@ -4,10 +4,13 @@ import locale
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 import discoframe as df
 from discoframe_plugins.annotators.basic.tokens import LETTER
 
+_WINDOW, _MARGIN = 6000, 1000
+"""sentencex takes quadratic time on some text, so it sees only so many characters at once."""
 _ELIDING = frozenset({"fr", "it", "ca", "oc"})
 """Languages in which an apostrophe ends a word, as in `l'eau`."""
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
@@ -26,10 +29,23 @@ def language_code(name: str) -> str:
 
 
 def split(code: str, paragraphs: list[str]) -> Iterator[list[df.Range]]:
+    for paragraph in paragraphs:
+        yield list(pairwise([0, *_boundaries(code, paragraph), len(paragraph)]))
+
+
+def _boundaries(code: str, text: str) -> Iterator[int]:
     from sentencex import get_sentence_boundaries
 
-    for paragraph in paragraphs:
-        yield [(found["start_index"], found["end_index"]) for found in get_sentence_boundaries(code, paragraph)]
+    at = 0
+    while True:
+        starts = [at + found["start_index"] for found in get_sentence_boundaries(code, text[at : at + _WINDOW])[1:]]
+        if at + _WINDOW >= len(text):
+            yield from starts
+            return
+        # What is found near a window's end may depend on what follows it.
+        sure = [start for start in starts if at < start < at + _WINDOW - _MARGIN]
+        yield from sure
+        at = sure[-1] if sure else at + _WINDOW - 2 * _MARGIN
 
 
 @cache
