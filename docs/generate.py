@@ -9,8 +9,9 @@ import typer
 
 import discoframe as df
 from discoframe.cli.main import app
+from discoframe.data.pair import PairFields
 from discoframe.experiment import config
-from discoframe.plugin import hooks
+from discoframe.plugin import hooks, kinds
 from discoframe.plugin.options import describe_type, fields_of, types_of
 from discoframe.report.catalogue import facts, option_table
 
@@ -63,7 +64,7 @@ def components():
 def configuration():
     yield "# Config reference"
     yield "Every key of an experiment's file. [Experiments](experiments.md) shows how they work together."
-    tables = {"Top level": config.Experiment, "`[data.NAME]`": config.DataSet}
+    tables = {"Top level": config.Experiment, "`[data.NAME]`": config.DataTable}
     for title, cls in (tables | {"`[model]`": config.ModelTable, "`[evaluation]`": config.EvaluationTable}).items():
         yield f"## {title}"
         yield options(cls, "key")
@@ -118,13 +119,16 @@ def signature(name, function):
 
 def members(cls):
     """The fields of a class with the strings that document them, and then its properties and methods."""
+    for base in cls.__bases__:
+        if base in (kinds.BaseComponent, PairFields):
+            yield from members(base)
     documented = dict(re.findall(r'^    (\w+): .*\n    """([\s\S]*?)"""', inspect.getsource(cls), re.MULTILINE))
     for name in inspect.get_annotations(cls):
         if not name.startswith("_"):
             yield name, documented.get(name, "")
     for name, member in vars(cls).items():
         member = getattr(member, "__func__", member)
-        if not name.startswith("_") and isinstance(member, property):
+        if not name.startswith("_") and isinstance(member, property | kinds.default):
             yield name, member.__doc__
         elif not name.startswith("_") and inspect.isfunction(member) and member.__module__ == cls.__module__:
             yield signature(name, member), member.__doc__
@@ -147,7 +151,8 @@ def api():
     for name, cls in classes.items():
         yield f"### `{name}`"
         yield "" if (cls.__doc__ or "").startswith(f"{name}(") else prose(cls.__doc__)
-        yield "\n".join(f"- `{member}`{': ' * bool(doc)}{' '.join(prose(doc).split())}" for member, doc in members(cls))
+        shown = [(member, doc) for member, doc in members(cls) if not (doc or "").startswith("Internal:")]
+        yield "\n".join(f"- `{member}`{': ' * bool(doc)}{' '.join(prose(doc).split())}" for member, doc in shown)
     yield "## Other names"
     yield ", ".join(f"`{name}`" for name in exported if name not in functions | classes) + "."
 

@@ -17,16 +17,17 @@ FOLDS = 5
 MARK = re.compile(r"\[([^|\]]*)\|([\w.+-]+)\] ?")
 """In the examples, `[because|reason]` marks a connective, and `[|result]` an implicit relation."""
 
-ANALYSIS = df.Registry(installed=False).defaults.analysis
+ANNOTATORS = ("prose", "small-tagger")
+SENSES = package_file("discoframe_plugins:english/senses.toml")
 
 
 def tagged(document, tagger):
-    [split] = df.annotate(document, annotators=ANALYSIS.annotators, jobs=1)
+    [split] = df.annotate(document, annotators=ANNOTATORS, jobs=1)
     return split.with_layers({"pos": tagger.tag([sentence.words for sentence in split.sentences])})
 
 
-def candidates(document, search):
-    return list(df.mine(document, miners=search.miner, annotators=ANALYSIS.annotators, jobs=1).records())
+def candidates(document, miner):
+    return list(df.mine(document, miners=miner, annotators=ANNOTATORS, jobs=1).records())
 
 
 def labelled(record, senses):
@@ -48,8 +49,8 @@ def from_corpus(name, tagger):
     gold, cued, uncued = gdtb.Gold(gdtb.corpus(), name), [], []
     for paragraphs in (True, False):
         document = tagged(df.Document(name, gdtb.text(gdtb.corpus(), name, paragraphs=paragraphs)), tagger)
-        cued += [labelled(each, gdtb.senses(gold.at_cue(each))) for each in candidates(document, ANALYSIS.explicit)]
-        for record in candidates(document, ANALYSIS.implicit):
+        cued += [labelled(each, gdtb.senses(gold.at_cue(each))) for each in candidates(document, "possible-cues")]
+        for record in candidates(document, "adjacent"):
             rows = gold.between(record)
             if not any(row.type == "explicit" for row in rows):
                 uncued.append(labelled(record, gdtb.senses(rows)))
@@ -64,8 +65,8 @@ def from_example(number, line, tagger):
         marks[len(text), bool(mark[1])] = [full_sense(mark[2])]
         text, done = text + (mark[1] and mark[1] + " " * mark[0].endswith(" ")), mark.end()
     document = tagged(df.Document(f"example {number}", text + line[done:]), tagger)
-    implicit = candidates(document, ANALYSIS.implicit) if "[|" in line else []
-    cued = [labelled(r, marks.pop((r.ranges.cue[-1][0], True), [])) for r in candidates(document, ANALYSIS.explicit)]
+    implicit = candidates(document, "adjacent") if "[|" in line else []
+    cued = [labelled(r, marks.pop((r.ranges.cue[-1][0], True), [])) for r in candidates(document, "possible-cues")]
     uncued = [labelled(record, marks.pop((record.context[1].start, False), [])) for record in implicit]
     if marks:
         raise SystemExit(f"{CONFIG['examples']}, line {number}: no miner proposes what is marked in: {line}")
@@ -76,7 +77,7 @@ def from_example(number, line, tagger):
 def full_sense(ending):
     plain = ["comparison.contrast", "comparison.similarity", "temporal.synchronous"]
     plain += ["expansion.conjunction", "expansion.disjunction", "expansion.equivalence"]
-    known = [*df.Source(package_file(ANALYSIS.senses)).toml()["roles"], *plain]
+    known = [*df.Source(SENSES).toml()["roles"], *plain]
     return next(sense for sense in known if sense.endswith(f".{ending}"))
 
 
@@ -97,12 +98,12 @@ def build(folder):
     (folder / "tagger.safetensors").write_bytes(tagger.to_bytes())
     for name, parts in zip(("cued", "uncued"), zip(*pairs, strict=True), strict=True):
         records = df.PairSet.from_records(with_usual_senses([record for part in parts for record in part]))
-        model = df.train(records, **CONFIG[name], annotators=ANALYSIS.annotators, seed=CONFIG["seed"], jobs=1)
+        model = df.train(records, **CONFIG[name], annotators=ANNOTATORS, seed=CONFIG["seed"], jobs=1)
         model.save(folder / name)
         print(f"{name}: {len(records):,} pairs from {len(names)} documents and the examples")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("-o", "--output", type=Path, default=package_file(ANALYSIS.senses).parent)
+    parser.add_argument("-o", "--output", type=Path, default=SENSES.parent)
     build(parser.parse_args().output)

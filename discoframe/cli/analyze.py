@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Option
 
 import discoframe as df
-from discoframe.cli.arguments import Annotators, Jobs, Output, Plugins, Reader, SkipBadFiles, Texts
+from discoframe.cli.arguments import Output, Setup, Texts
 from discoframe.cli.console import finished_stages, show_funnel, working, write_lines
 
 _FORMATS = ("table", "jsonl", "html")
@@ -18,9 +18,10 @@ _WIDTH_OF_A_FILE = 120
 
 
 def analyze(
+    *,
     texts: Texts,
     model: Annotated[
-        Path | None, Option("--model", metavar="MODEL", help="Your own model, for the pairs that have no cue.")
+        str | None, Option("--model", metavar="MODEL", help="A parser, or a model for the pairs that have no cue.")
     ] = None,
     form: Annotated[
         str | None, Option("--format", metavar="NAME", help="table, jsonl or html. By default -o's suffix, or table.")
@@ -43,11 +44,7 @@ def analyze(
     cued_miner: Annotated[
         str | None, Option("--cued-miner", metavar="C", help="The miner of pairs that have a cue.")
     ] = None,
-    annotators: Annotators = None,
-    reader: Reader = None,
-    skip_bad_files: SkipBadFiles = False,
-    jobs: Jobs = None,
-    plugins: Plugins = None,
+    setup: Setup,
 ) -> None:
     """Show the relations in running text."""
     from discoframe.files.source import plain_name
@@ -57,7 +54,7 @@ def analyze(
     if form not in _FORMATS:
         raise df.DiscoFrameError(f'there is no format "{form}". {df.suggest(form, _FORMATS)}')
     on_screen = output is None and sys.stdout.isatty()
-    with working(plugins, output, texts=texts) as registry:
+    with working(setup.plugins, output, texts=texts.paths) as registry:
         stages = finished_stages(registry)
         analyzer = df.Analyzer(
             model=model,
@@ -68,10 +65,12 @@ def analyze(
             miner=miner,
             cued_model=cued_model,
             cued_miner=cued_miner,
-            annotators=annotators or (),
+            annotators=setup.annotators or (),
             registry=registry,
         )
-        analyses = analyzer.analyze_all(texts, reader=reader, skip_bad_files=skip_bad_files, jobs=jobs)
+        analyses = analyzer.analyze_all(
+            texts.paths, reader=texts.reader, skip_bad_files=texts.skip_bad_files, jobs=setup.jobs
+        )
         lines = _lines(analyses, form, on_screen)
         if on_screen:
             # The progress bar would be drawn over lines that were written now.

@@ -1,40 +1,22 @@
 from typing import Annotated
 
-import typer
+from typer import Option
 
 import discoframe as df
-from discoframe.cli.arguments import Annotators, Jobs, Output, Plugins, Reader, SkipBadFiles, Texts
-from discoframe.cli.console import finished_stages, show_funnel, working, write_lines
+from discoframe.cli.arguments import Output, Setup, Texts
+from discoframe.cli.console import finished_stages, show_funnel, working, write_json_lines
+
+Layers = Annotated[
+    list[str] | None,
+    Option("--layer", metavar="NAME", help="sentence, token (the default), pos, lemma, tree, topic or sense."),
+]
 
 
-def annotate(
-    texts: Texts,
-    layers: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--layer", metavar="NAME", help="sentence, token (the default), pos, lemma, tree, topic or sense."
-        ),
-    ] = None,
-    output: Output = None,
-    annotators: Annotators = None,
-    reader: Reader = None,
-    skip_bad_files: SkipBadFiles = False,
-    jobs: Jobs = None,
-    plugins: Plugins = None,
-) -> None:
+def annotate(*, texts: Texts, layers: Layers = None, output: Output = None, setup: Setup) -> None:
     """Write documents with their layers."""
-    import msgspec
-
-    with working(plugins, output, texts=texts) as registry:
+    paths, reader, skip = texts
+    with working(setup.plugins, output, texts=paths) as registry:
         stages = finished_stages(registry)
-        documents = df.annotate(
-            texts,
-            layers or "token",
-            annotators=annotators or (),
-            reader=reader,
-            skip_bad_files=skip_bad_files,
-            jobs=jobs,
-            registry=registry,
-        )
-        write_lines((msgspec.json.encode(document.to_dict()) for document in documents), output)
+        found = df.annotate(paths, layers or "token", reader=reader, skip_bad_files=skip, **setup.keywords(registry))
+        write_json_lines((document.to_dict() for document in found), output)
     show_funnel(stages)

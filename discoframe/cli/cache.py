@@ -18,12 +18,12 @@ def _default(context: typer.Context) -> None:
 def show() -> None:
     """List the parts of the cache, with their sizes."""
     from discoframe.report.table import Table
-    from discoframe.runtime.finished import size_limit
+    from discoframe.runtime.cache import size_limit
 
     sizes = df.cache_sizes()
     rows = [[name, _size(size)] for name, size in (*sizes.items(), ("total", sum(sizes.values())))]
     console().print(f"The cache is {df.cache_folder()}.", markup=False, soft_wrap=True)
-    Table("", ["part", "size"], rows, note=f"Finished work is cut to {_size(size_limit())}.").print(console())
+    Table("", ["part", "size"], rows, note=f"Cached work is kept within {_size(size_limit())}.").print(console())
 
 
 @app.command()

@@ -102,6 +102,12 @@ def write_pairs(pairs: "PairSet", output: Path | None) -> None:
         write_lines((record.to_json() for record in pairs.records()), output)
 
 
+def write_json_lines(values: Iterable[object], output: Path | None) -> None:
+    import msgspec
+
+    write_lines(map(msgspec.json.encode, values), output)
+
+
 def write_lines(lines: Iterable[bytes], output: Path | None) -> None:
     remaining = iter(lines)
     write_blocks(iter(lambda: b"\n".join([*islice(remaining, 256), b""]), b""), output)

@@ -1,51 +1,41 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
-import typer
+from typer import Option
 
 import discoframe as df
-from discoframe.cli.arguments import Annotators, Jobs, Labels, Output, Pairs, Plugins, Reader, SkipBadFiles, Types
-from discoframe.cli.console import console, show_funnel, working, write_lines
+from discoframe.cli.arguments import Output, Pairs, Setup
+from discoframe.cli.console import console, finished_stages, show_funnel, working, write_json_lines
 
 
 def encode(
-    paths: Pairs,
-    encoders: Annotated[
-        list[str], typer.Option("--encoder", metavar="C", help="The encoder; with --stats, any number.")
-    ],
-    stats: Annotated[bool, typer.Option("--stats", help="Print the counts of types, tokens and hapaxes.")] = False,
+    *,
+    source: Pairs,
+    encoders: Annotated[list[str], Option("--encoder", metavar="C", help="The encoder; with --stats, any number.")],
+    stats: Annotated[bool, Option("--stats", help="Print the counts of types, tokens and hapaxes.")] = False,
     output: Output = None,
-    annotators: Annotators = None,
-    reader: Reader = None,
-    types: Types = None,
-    labels: Labels = None,
-    skip_bad_files: SkipBadFiles = False,
-    jobs: Jobs = None,
-    plugins: Plugins = None,
+    setup: Setup,
 ) -> None:
     """Write each pair's encoded spans. The encoder is fitted on these pairs."""
-    import msgspec
     from attrs import asdict
 
     from discoframe.report.tables import sparseness_table
 
     if len(encoders) > 1 and not stats:
         raise df.DiscoFrameError("give one --encoder, or add --stats to compare several.")
-    with working(plugins, output, inputs=paths) as registry:
+    with working(setup.plugins, output, inputs=source.paths) as registry:
         for choice in encoders:
             registry.build("encoder", choice)
-        pairs = df.read_pairs(
-            paths, reader=reader, types=types or (), labels=labels, skip_bad_files=skip_bad_files, registry=registry
-        )
-        views = {c: df.encode(pairs, c, annotators=annotators or (), jobs=jobs, registry=registry) for c in encoders}
+        stages, pairs = finished_stages(registry), source.read(registry)
+        views = {choice: df.encode(pairs, choice, **setup.keywords(registry)) for choice in encoders}
     if stats:
         counts = {choice: df.Sparseness.of(own) for choice, own in views.items()}
         if output:
-            write_lines((msgspec.json.encode({"encoder": c, **asdict(own)}) for c, own in counts.items()), output)
+            write_json_lines(({"encoder": choice, **asdict(own)} for choice, own in counts.items()), output)
         sparseness_table(counts).print(console())
     else:
-        write_lines(map(msgspec.json.encode, _records(pairs, views[encoders[0]])), output)
-    show_funnel(pairs.funnel)
+        write_json_lines(_records(pairs, views[encoders[0]]), output)
+    show_funnel(stages)
 
 
 def _records(pairs: "df.PairSet", views: "Sequence[df.View]") -> Iterator[dict[str, Any]]:

@@ -1,58 +1,33 @@
 from typing import Annotated, Literal
 
-import typer
+from typer import Option
 
 import discoframe as df
-from discoframe.cli.arguments import (
-    Annotators,
-    Jobs,
-    Labels,
-    ModelFolder,
-    Output,
-    Pairs,
-    Plugins,
-    Reader,
-    SkipBadFiles,
-    Types,
-)
-from discoframe.cli.console import console, note, show_funnel, working, write_lines
+from discoframe.cli.arguments import ModelName, Output, Pairs, Setup
+from discoframe.cli.console import console, finished_stages, note, show_funnel, working, write_json_lines
+
+Format = Annotated[
+    Literal["table", "json"],
+    Option("--format", metavar="table|json", help="How scores are printed. A file always gets JSON."),
+]
 
 
-def evaluate(
-    folder: ModelFolder,
-    paths: Pairs,
-    form: Annotated[
-        Literal["table", "json"],
-        typer.Option("--format", metavar="table|json", help="How scores are printed. A file always gets JSON."),
-    ] = "table",
-    output: Output = None,
-    annotators: Annotators = None,
-    reader: Reader = None,
-    types: Types = None,
-    labels: Labels = None,
-    skip_bad_files: SkipBadFiles = False,
-    jobs: Jobs = None,
-    plugins: Plugins = None,
-) -> None:
+def evaluate(*, name: ModelName, source: Pairs, form: Format = "table", output: Output = None, setup: Setup) -> None:
     """Score a model on labelled pairs."""
-    import msgspec
     from attrs import asdict
 
     from discoframe.evaluation.scores import unknown_labels_note
+    from discoframe.library.models import pair_model
     from discoframe.report.tables import score_tables, subset_tables, summary_table
     from discoframe.stages.train import labelled
 
-    with working(plugins, output, inputs=paths) as registry:
-        model = df.load(folder, annotators=annotators or (), registry=registry)
-        pairs = labelled(
-            df.read_pairs(
-                paths, reader=reader, types=types or (), labels=labels, skip_bad_files=skip_bad_files, registry=registry
-            )
-        )
-        scores = asdict(df.evaluate(model, pairs, jobs=jobs, registry=registry))
-    show_funnel(pairs.funnel)
+    with working(setup.plugins, output, inputs=source.paths) as registry:
+        model, pairs = pair_model(name, setup.annotators or (), registry), labelled(source.read(registry))
+        failures = finished_stages(registry)
+        scores = asdict(df.evaluate(model, pairs, jobs=setup.jobs, registry=registry))
+    show_funnel([*pairs.funnel, *failures])
     if output or form == "json":
-        write_lines([msgspec.json.encode(scores)], output)
+        write_json_lines([scores], output)
     if form == "table":
         for table in [*score_tables(scores), *subset_tables(scores), summary_table([scores], "Scores")]:
             table.print(console())

@@ -15,7 +15,7 @@ def fetch(name: Name, plugins: Plugins = None) -> None:
     """Download a corpus or a model, unless it is there already, and print where it is."""
     with working(plugins) as registry:
         resource = registry.build("resource", name)
-        if terms := getattr(resource.instance, "terms", None):
+        if terms := resource.api.terms:
             note(f"note: {terms}")
         note(f"Fetching {resource.name}...")
         location = df.fetch(resource, registry=registry)

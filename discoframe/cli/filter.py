@@ -2,44 +2,25 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option
 
 import discoframe as df
-from discoframe.cli.arguments import (
-    Annotators,
-    Executor,
-    Jobs,
-    Labels,
-    NoCache,
-    PairOutput,
-    Pairs,
-    Plugins,
-    Reader,
-    SkipBadFiles,
-    Types,
-)
+from discoframe.cli.arguments import Executor, NoCache, PairOutput, Pairs, Setup
 from discoframe.cli.console import show_funnel, working, write_pairs
 from discoframe.files.atomic import replacing_file
 
 
 def filter(
-    paths: Pairs,
-    filters: Annotated[
-        list[str], typer.Option("--filter", metavar="C", help="A filter. Repeat for several, in order.")
-    ],
+    *,
+    source: Pairs,
+    filters: Annotated[list[str], Option("--filter", metavar="C", help="A filter. Repeat for several, in order.")],
     dropped: Annotated[
-        Path | None, typer.Option("--dropped", metavar="FILE", help="Write the other pairs here, with reasons.")
+        Path | None, Option("--dropped", metavar="FILE", help="Write the other pairs here, with reasons.")
     ] = None,
     output: PairOutput = None,
-    annotators: Annotators = None,
-    reader: Reader = None,
-    types: Types = None,
-    labels: Labels = None,
-    skip_bad_files: SkipBadFiles = False,
-    jobs: Jobs = None,
     executor: Executor = None,
     no_cache: NoCache = False,
-    plugins: Plugins = None,
+    setup: Setup,
 ) -> None:
     """Write the pairs that pass the filters."""
     import msgspec
@@ -49,7 +30,7 @@ def filter(
     if dropped and output and dropped.resolve() == output.resolve():
         raise df.DiscoFrameError("--dropped and --output name the same file.")
     with ExitStack() as files:
-        with working(plugins, output, dropped, inputs=paths, parquet=True) as registry:
+        with working(setup.plugins, output, dropped, inputs=source.paths, parquet=True) as registry:
             for choice in filters:
                 registry.build("filter", choice)
             rest = files.enter_context(replacing_file(dropped)) if dropped else None
@@ -58,18 +39,7 @@ def filter(
                 if rest:
                     rest.write(msgspec.json.encode(record.to_dict() | {"filter": name, "reason": reason}) + b"\n")
 
-            pairs = df.read_pairs(
-                paths, reader=reader, types=types or (), labels=labels, skip_bad_files=skip_bad_files, registry=registry
-            )
-            pairs = df.filter(
-                pairs,
-                filters,
-                on_drop=on_drop,
-                annotators=annotators or (),
-                jobs=jobs,
-                executor=executor,
-                cache=not no_cache,
-                registry=registry,
-            )
+            pairs, options = source.read(registry), setup.keywords(registry)
+            pairs = df.filter(pairs, filters, on_drop=on_drop, executor=executor, cache=not no_cache, **options)
         write_pairs(pairs, output)
     show_funnel(pairs.funnel)

@@ -24,6 +24,7 @@ from discoframe.cli import (
     run,
     train,
 )
+from discoframe.cli.arguments import with_groups_expanded
 from discoframe.cli.console import fit_any_console
 from discoframe.errors import DiscoFrameError
 
@@ -49,7 +50,7 @@ for command in (
     fetch.fetch,
     doctor.doctor,
 ):
-    app.command()(command)
+    app.command()(with_groups_expanded(command))
 app.add_typer(plugins.app, name="plugins")
 app.add_typer(cache.app, name="cache")
 

@@ -3,12 +3,13 @@ from typing import Annotated
 
 import typer
 
-from discoframe.cli.arguments import Annotators, Executor, Jobs, NoCache, Plugins
+from discoframe.cli.arguments import Executor, NoCache, Setup
 from discoframe.cli.console import console, note, working
 from discoframe.errors import DiscoFrameError
 
 
 def run(
+    *,
     experiment: Annotated[str, typer.Argument(metavar="EXPERIMENT.toml", help='A config file, or "quickstart".')],
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="DIR", help="The output folder. By default, runs/NAME.")
@@ -17,11 +18,9 @@ def run(
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Set a dotted key of the config.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan, the cells and what is missing.")] = False,
-    annotators: Annotators = None,
-    jobs: Jobs = None,
     executor: Executor = None,
     no_cache: NoCache = False,
-    plugins: Plugins = None,
+    setup: Setup,
 ) -> None:
     """Run an experiment: print its tables, and write its results, report, predictions and model."""
     from discoframe.experiment.planning import plan_experiment
@@ -30,6 +29,7 @@ def run(
     from discoframe.report.folder import check_destination, default_folder, write_run
     from discoframe.report.terminal import print_plan, print_results
 
+    annotators, jobs, plugins = setup
     options = {"annotators": annotators, "jobs": jobs, "executor": executor, "cache": False if no_cache else None}
     settings = {key: value for key, value in options.items() if value is not None}
     for assignment in assignments or ():

@@ -1,63 +1,34 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option
 
 import discoframe as df
-from discoframe.cli.arguments import (
-    Annotators,
-    Encoders,
-    Filters,
-    Jobs,
-    Labels,
-    Pairs,
-    Plugins,
-    Reader,
-    Seed,
-    SkipBadFiles,
-    Types,
-)
+from discoframe.cli.arguments import Encoders, Filters, Pairs, Seed, Setup
 from discoframe.cli.console import note, show_funnel, working
 
 
 def train(
-    paths: Pairs,
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="MODEL", help="The model folder to write.")],
+    *,
+    source: Pairs,
+    output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The model folder to write.")],
     encoders: Encoders = None,
-    classifier: Annotated[str | None, typer.Option("--classifier", metavar="C", help="The classifier.")] = None,
+    classifier: Annotated[str | None, Option("--classifier", metavar="C", help="The classifier.")] = None,
     filters: Filters = None,
-    annotators: Annotators = None,
-    reader: Reader = None,
-    types: Types = None,
-    labels: Labels = None,
-    skip_bad_files: SkipBadFiles = False,
     seed: Seed = 0,
-    jobs: Jobs = None,
-    plugins: Plugins = None,
+    setup: Setup,
 ) -> None:
     """Train a model on labelled pairs."""
     from discoframe.files import model_folder
-    from discoframe.library.models import plan_training
     from discoframe.stages.engine import Engine
-    from discoframe.stages.model import check_saveable
+    from discoframe.stages.train import fit_model, plan_training
 
     model_folder.FOLDER.check(output, ())
-    with working(plugins) as registry:
-        engine = Engine(registry, annotators=annotators or (), jobs=1)
-        check_saveable(plan_training(engine, encoders, classifier, filters or ())[1])
-        pairs = df.read_pairs(
-            paths, reader=reader, types=types or (), labels=labels, skip_bad_files=skip_bad_files, registry=registry
-        )
-        model = df.train(
-            pairs,
-            encoders=encoders,
-            classifier=classifier,
-            filters=filters or (),
-            annotators=annotators or (),
-            seed=seed,
-            jobs=jobs,
-            registry=registry,
-        )
+    with working(setup.plugins) as registry, Engine(seed=seed, **setup.keywords(registry)) as engine:
+        steps, recipe = plan_training(engine, encoders, classifier, filters or ())
+        if reason := recipe.unsaveable:
+            raise df.DiscoFrameError(reason)
+        model = fit_model(engine, steps, recipe, source.read(registry))
     model.save(output)
     show_funnel(model.funnel)
     note(f"Wrote {output}, a model of {len(model.labels)} labels: {', '.join(model.labels)}.")

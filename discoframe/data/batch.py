@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, count, islice
-from operator import attrgetter
+from operator import add, attrgetter
 from typing import Any, Protocol, Self, TypeVar, overload
 
 import numpy as np
@@ -13,11 +13,11 @@ from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 from xxhash import xxh3_128_digest
 
-from discoframe.data.document import WORD_LAYERS, Sentence, missing_layer
 from discoframe.data.memo import Memo
 from discoframe.data.pair import Pair
 from discoframe.data.record import EMPTY, FIELDS, Ranges, Record
-from discoframe.data.shard import PART_ROWS, DiskShard, MemoryShard, Shard
+from discoframe.data.sentence import WORD_LAYERS, Sentence, missing_layer
+from discoframe.data.shard import BLOCK_ROWS, DiskShard, MemoryShard, Shard
 from discoframe.data.views import Rows, Symbols
 from discoframe.errors import naming_document
 
@@ -26,15 +26,18 @@ T = TypeVar("T")
 CHUNK = 2048
 """How many `Pair` objects exist at a time."""
 
-_TOKEN_LAYERS = ("token", *WORD_LAYERS)
-_WITH_LAYERS = attrgetter("text", *WORD_LAYERS)
 _ANSWERS = frozenset({"label", "other_labels", "roles", "connective", "meta", "type", "doc", "right_doc"})
 
 
 class LayerSource(Protocol):
     """Supplies the layers that a batch's sentences lack."""
 
-    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]: ...
+    def annotate(self, sentences: Sequence[Sentence]) -> tuple[list[Sentence], dict[int, str]]:
+        """The annotated sentences, and by its position, the reason for each failure."""
+
+    @property
+    def token_layers(self) -> Sequence[str]:
+        """The layers that it gives which have a value for each token."""
 
     @property
     def tokenise(self) -> Callable[[Sequence[str]], Symbols] | None:
@@ -43,7 +46,7 @@ class LayerSource(Protocol):
 
 @frozen(eq=False, repr=False)
 class PairBatch(Sequence[Pair]):
-    """Some rows of a shard. Iterate for `Pair` objects; `column` and `symbols` build none."""
+    """Some pairs of a set. Iterate for `Pair` objects; `column` and `symbols` build none."""
 
     _shard: Shard
     _rows: Rows | None = None
@@ -55,6 +58,8 @@ class PairBatch(Sequence[Pair]):
     _symbols: Memo = field(factory=Memo)
     _name: bytes = b""
     """Tells the symbols of this batch from those of others on the same disk shard."""
+    _failures: dict[int, str] = field(factory=dict)
+    """By their rows in the shard, the pairs on which an annotator has failed. A batch shares it with its parts."""
 
     @classmethod
     def of(cls, records: Iterable[Record]) -> Self:
@@ -80,11 +85,12 @@ class PairBatch(Sequence[Pair]):
 
     @property
     def on_disk(self) -> bool:
+        """Internal: whether the pairs are kept in files."""
         return isinstance(self._shard, DiskShard)
 
     @property
     def digest(self) -> bytes:
-        """Batches with the same digest hold the same records."""
+        """Internal: batches with the same digest hold the same records."""
         return xxh3_128_digest(self._shard.digest + (b"" if self._rows is None else b":" + self._rows.tobytes()))
 
     def column(self, name: str) -> Sequence[Any]:
@@ -96,12 +102,12 @@ class PairBatch(Sequence[Pair]):
         return self._columns(names, self._rows)
 
     def derived(self, name: str, compute: Callable[[Sequence[Any]], NDArray[Any]]) -> NDArray[Any]:
-        """An array with an item for each value of a column. It is computed once for the whole shard."""
+        """Internal: an array with an item for each value of a column, which is computed once for the whole shard."""
         values = self._of_shard(name, compute)
         return values if self._rows is None else values[self._rows]
 
     def codes(self, name: str) -> tuple[list[Any], NDArray[np.int32]]:
-        """A column as the distinct values of its shard, and each pair's position among them."""
+        """Internal: a column as the distinct values of its shard, and each pair's position among them."""
         values, codes = self._of_shard(name, _coded)
         return values, codes if self._rows is None else codes[self._rows]
 
@@ -110,7 +116,7 @@ class PairBatch(Sequence[Pair]):
         return chain.from_iterable(map(Record, *self._columns(FIELDS, rows)) for rows in pieces)
 
     def pieces(self) -> Iterator[Self]:
-        """The batch in runs of a few thousand pairs, each of which can go to a worker without the rest."""
+        """Internal: the batch in runs of a few thousand pairs, each of which can go to a worker without the rest."""
         for rows in self._piece_rows():
             if self.on_disk:
                 yield type(self)(self._shard, rows, self._hidden)
@@ -118,24 +124,34 @@ class PairBatch(Sequence[Pair]):
                 yield type(self)(MemoryShard(self._shard.columns(FIELDS, rows)), None, self._hidden)
 
     def hold(self, value: T) -> Callable[[], T]:
-        """A function that gives the value back. Meanwhile it is kept where the pairs are, in memory or on disk."""
+        """Internal: a function that gives the value back. Meanwhile it is kept where the pairs are."""
         return self._shard.hold(value)
 
     def chunks(self) -> Iterator[list[Pair]]:
-        """The annotated pairs, a few thousand at a time."""
-        remaining = self.records()
-        while records := list(islice(remaining, CHUNK)):
+        """Internal: the annotated pairs, a few thousand at a time."""
+        remaining, rows = self.records(), self._shard_rows()
+        for first in range(0, len(self), CHUNK):
+            records = list(islice(remaining, CHUNK))
             places = [record.placed() for record in records]
             sentences = [sentence for _, context in places for sentence in context]
             with naming_document(self._sentences_by_document()):
-                annotated = iter(self._layers.annotate(sentences) if self._layers else sentences)
+                sentences, failures = self._layers.annotate(sentences) if self._layers else (sentences, {})
+            if failures:
+                owners = np.repeat(rows[first : first + CHUNK], [len(context) for _, context in places]).tolist()
+                self._failures.update({owners[i]: reason for i, reason in failures.items()})
+            annotated = iter(sentences)
             yield [
                 record.to_pair(ranges, list(islice(annotated, len(context))))
                 for record, (ranges, context) in zip(records, places, strict=True)
             ]
 
+    def failures(self) -> dict[int, str]:
+        """Internal: of the pairs that have been read so far, those on which an annotator failed, by shard row."""
+        rows = self._shard_rows().tolist() if self._failures else []
+        return {row: self._failures[row] for row in rows if row in self._failures}
+
     def symbols(self, layer: str = "token", rewrite: Callable[[str], str | None] | None = None) -> Symbols:
-        """Each span's tokens, or their `pos`, `lemma` or `sense`. A token without one gives "".
+        """Each span's tokens, or their values of a layer such as `pos`. A token without one gives "".
 
         The result of `rewrite` is that of `Symbols.map`, and is kept for all folds and sweep cells that
         pass an equal function. So it must be hashable, and must have learnt nothing from the data.
@@ -150,7 +166,8 @@ class PairBatch(Sequence[Pair]):
         return evolve(self, rows=rows if self._rows is None else self._rows[rows], parent=parent, **self._fresh())
 
     def annotated_by(self, layers: LayerSource) -> Self:
-        return evolve(self, layers=layers, parent=None, **self._fresh())
+        """Internal: the same pairs, which gain layers as they are read."""
+        return evolve(self, layers=layers, parent=None, failures={}, **self._fresh())
 
     def blind(self, *, show_cue: bool = False) -> Self:
         """This batch as anything that predicts may see it."""
@@ -159,9 +176,12 @@ class PairBatch(Sequence[Pair]):
     def _fresh(self) -> dict[str, Any]:
         return {"symbols": Memo(), "name": os.urandom(16) if self.on_disk else b""}
 
+    def _shard_rows(self) -> Rows:
+        return np.arange(len(self)) if self._rows is None else self._rows
+
     def _piece_rows(self) -> list[Rows]:
-        rows = np.arange(len(self)) if self._rows is None else self._rows
-        return [rows[start : start + PART_ROWS] for start in range(0, len(rows), PART_ROWS)]
+        rows = self._shard_rows()
+        return [rows[start : start + BLOCK_ROWS] for start in range(0, len(rows), BLOCK_ROWS)]
 
     def _columns(self, names: Sequence[str], rows: Rows | None) -> list[Sequence[Any]]:
         columns = list(self._shard.columns(names, rows))
@@ -179,7 +199,12 @@ class PairBatch(Sequence[Pair]):
     def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
         if not self.on_disk:
             return self._symbols.once(key, compute)
-        return compute() if self._parent else self._shard.kept((self._name, key), compute)
+        if self._parent:
+            return compute()
+        # Another process may be the one that annotates, so its failures are kept with its result.
+        value, failures = self._shard.kept((self._name, key), lambda: (compute(), self._failures))
+        self._failures.update(failures)
+        return value
 
     def _find(self, layer: str, rewrite: Callable[[str], str | None] | None) -> Symbols:
         if self._parent:
@@ -195,24 +220,29 @@ class PairBatch(Sequence[Pair]):
         tokenise = self._layers.tokenise if self._layers and layer == "token" else None
         if tokenise and not self._shard.has_tokens:
             return tokenise(list(chain.from_iterable(zip(*self.columns(("left", "right")), strict=True))))
-        words, layers = self._once("words", self._words)
-        if layer not in layers:
+        names = tuple(
+            dict.fromkeys(["token", *WORD_LAYERS, *(self._layers.token_layers if self._layers else ()), layer])
+        )
+        words, present = self._once(names, partial(self._words, names))
+        if layer not in present:
             raise missing_layer(layer)
-        place = _TOKEN_LAYERS.index(layer)
+        place = names.index(layer)
         return words.map(lambda word: word[place] or "")
 
-    def _words(self) -> tuple[Symbols, set[str]]:
-        """Each token as a tuple of its layers, so that one annotation serves them all; and the layers that all have."""
-        layers = set(_TOKEN_LAYERS)
+    def _words(self, names: Sequence[str]) -> tuple[Symbols, set[str]]:
+        """Each token as a tuple of these layers, so that one annotation serves them all; and those that all have."""
+        present, built_in = set(names), attrgetter("text", *WORD_LAYERS)
+        others = names[len(WORD_LAYERS) + 1 :]
 
         def spans() -> Iterator[Iterable[Any]]:
             for pair in self:
                 for span in (pair.left, pair.right):
                     for sentence in span.sentences:
-                        layers.intersection_update(sentence.layers or ())
-                    yield map(_WITH_LAYERS, span.tokens)
+                        present.intersection_update(sentence.layers or ())
+                    words = map(built_in, span.tokens)
+                    yield map(add, words, zip(*map(span.values, others), strict=True)) if others else words
 
-        return Symbols.from_spans(spans()), layers
+        return Symbols.from_spans(spans()), present
 
 
 def _coded(values: Sequence[Hashable]) -> tuple[list[Any], NDArray[np.int32]]:

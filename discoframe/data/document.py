@@ -1,77 +1,19 @@
-"""Documents, their sentences, and the layers that annotate them."""
+"""Documents, and their JSON form."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from discoframe.errors import DiscoFrameError
+from discoframe.data.pair import Neighbours
+from discoframe.data.relation import Relation
+from discoframe.data.sentence import FAILURE, SCOPES, WORD_LAYERS, Range, Sentence, Token
+from discoframe.errors import DiscoFrameError, located
 
-Range = tuple[int, int]
-"""Character offsets, end excluded."""
-
-DOCUMENT_LAYERS = frozenset({"sentence", "topic"})
-"""Layers that are found from a whole document. Any other layer is found from one sentence."""
-
-WORD_LAYERS = ("pos", "lemma", "sense", "upos")
-"""Layers that hold one string, or None, for each token.
-
-`upos`, the universal tag, is never asked for. It comes with `pos` where that holds a treebank's tags other than Penn's.
-"""
-
-
-class Token(Struct, frozen=True, gc=False, omit_defaults=True):
-    """A word or punctuation mark, at its offsets in the document."""
-
-    text: str
-    start: int
-    end: int
-    pos: str | None = None
-    lemma: str | None = None
-    sense: str | None = None
-    upos: str | None = None
-    """The universal tag, where `pos` is neither that nor Penn's."""
-
-
-class Sentence(Struct, frozen=True, gc=False, omit_defaults=True):
-    """A sentence at its offsets in the document.
-
-    `layers` maps a layer's name to this sentence's value: for `token`, ranges into the sentence's
-    own text; for `pos`, `lemma` and `sense`, a value per token; for `tree`, bracketed text with a
-    leaf per token; for `topic`, the number of its segment. None marks a failed annotation.
-    """
-
-    start: int
-    end: int
-    text: str
-    layers: dict[str, Any] | None = None
-
-    def has(self, layer: str) -> bool:
-        return self.layers is not None and layer in self.layers
-
-    def layer(self, name: str) -> Any:
-        if self.layers is None or name not in self.layers:
-            raise missing_layer(name)
-        return self.layers[name]
-
-    def with_layers(self, layers: Mapping[str, Any]) -> Self:
-        return type(self)(self.start, self.end, self.text, {**(self.layers or {}), **layers})
-
-    @property
-    def words(self) -> list[str]:
-        """The text of each token."""
-        return [self.text[start:end] for start, end in self.layer("token") or ()]
-
-    @property
-    def tokens(self) -> list[Token]:
-        """The tokens, each with whichever of `pos`, `lemma` and `sense` the sentence has."""
-        ranges = self.layer("token") or ()
-        values = [(self.layers or {}).get(name) or [None] * len(ranges) for name in WORD_LAYERS]
-        return [
-            Token(self.text[start:end], self.start + start, self.start + end, *rest)
-            for (start, end), *rest in zip(ranges, *values, strict=True)
-        ]
+RESERVED_LAYERS = frozenset({"start", "end", "text", "tokens", FAILURE})
+"""Names that no annotator's layer can have, since a sentence's JSON form uses them."""
 
 
 class Document(Struct, frozen=True):
@@ -86,6 +28,12 @@ class Document(Struct, frozen=True):
     layers: dict[str, Sequence[Any]] = msgspec.field(default_factory=dict)
     start: int = 0
     """Where `text` starts in the document, if it is only a part: see a reader's `read_parts`."""
+    relations: tuple[Relation, ...] | None = None
+    """Those that a corpus marks or a parser has found. None means that nobody has looked for any."""
+    units: tuple[Range, ...] | None = None
+    """Its discourse units, if they are known."""
+    annotated: tuple[str, ...] = ()
+    """The types of relation that have all been marked, if that is not every type."""
 
     @classmethod
     def from_sentences(cls, id: str, sentences: Sequence[str], **layers: Sequence[Any]) -> Self:
@@ -103,26 +51,26 @@ class Document(Struct, frozen=True):
             stored = msgspec.convert(values, _Stored)
         except msgspec.ValidationError as error:
             raise DiscoFrameError(f"not a document: {error}") from None
-        id = default_id if stored.id is None else str(stored.id)
-        if stored.sentences and all(isinstance(sentence, str) for sentence in stored.sentences):
-            return cls.from_sentences(id, [str(sentence) for sentence in stored.sentences])
-        if stored.text is None and stored.sentences != []:
+        id, sentences = default_id if stored.id is None else _as_id(stored.id), stored.sentences
+        if sentences and all(isinstance(sentence, str) for sentence in sentences):
+            document = cls.from_sentences(id, list(map(str, sentences)))
+        elif stored.text is None and sentences != []:
             raise DiscoFrameError('a document needs "text", or "sentences" as a list of strings.')
-        if not stored.sentences:
-            return cls(id, stored.text or "")
-        return cls(id, stored.text or "", _layers(stored.sentences, len(stored.text or "")))
+        else:
+            text = stored.text or ""
+            document = cls(id, text, _layers(sentences, values["sentences"], len(text)) if sentences else {})
+        return document if stored.relations is None is stored.units else _annotated(document, stored)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form that `discoframe annotate` writes."""
-        sentences = []
-        for sentence in self.sentences:
-            layers = {name: value for name, value in (sentence.layers or {}).items() if name not in WORD_LAYERS}
-            if "token" in layers:
-                del layers["token"]
-                names = ["text", "start", "end", *filter(sentence.has, WORD_LAYERS)]
-                layers["tokens"] = [{name: getattr(token, name) for name in names} for token in sentence.tokens]
-            sentences.append({"start": sentence.start, "end": sentence.end, **layers})
-        return {"id": self.id, "text": self.text, "sentences": sentences}
+        values: dict[str, Any] = {"id": self.id, "text": self.text}
+        if "sentence" in self.layers:
+            values["sentences"] = list(map(_sentence_dict, self.sentences))
+        if self.relations is not None:
+            values["relations"] = [structs.replace(each, doc=None, context=()).to_dict() for each in self.relations]
+        if self.units is not None:
+            values["units"] = self.units
+        return values | ({"annotated": self.annotated} if self.annotated else {})
 
     @property
     def bounds(self) -> Sequence[Range]:
@@ -142,8 +90,18 @@ class Document(Struct, frozen=True):
     def sentences(self) -> list[Sentence]:
         return [self.sentence(index) for index in range(len(self.bounds))]
 
+    def neighbours(self, context: Sequence[Sentence], count: int = 1) -> Neighbours:
+        """Up to so many sentences before and after some of this document's, such as a pair's `context`."""
+        first, last = (bisect_left(self.bounds, place, key=min) for place in (context[0].start, context[-1].end))
+        sides = self.bounds[max(first - count, 0) : first], self.bounds[last : last + count]
+        return Neighbours(*[tuple([self.text[start:end] for start, end in side]) for side in sides])
+
     def with_layers(self, layers: Mapping[str, Sequence[Any]]) -> Self:
-        return type(self)(self.id, self.text, {**self.layers, **layers}, self.start)
+        return self.replace(layers={**self.layers, **layers})
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed, such as `document.replace(relations=...)`."""
+        return structs.replace(self, **changes)
 
 
 class _StoredSentence(Struct):
@@ -155,12 +113,29 @@ class _StoredSentence(Struct):
 
 
 class _Stored(Struct):
-    id: str | int | None = None
+    id: str | int | float | None = None
     text: str | None = None
     sentences: list[str | _StoredSentence] | None = None
+    relations: Any = None
+    units: Any = None
+    annotated: Any = None
 
 
-def _layers(stored: Sequence[str | _StoredSentence], length: int) -> dict[str, Sequence[Any]]:
+def _as_id(value: str | float) -> str:
+    return value if isinstance(value, str) else str(value).removesuffix(".0")
+
+
+def _sentence_dict(sentence: Sentence) -> dict[str, Any]:
+    layers = {name: value for name, value in (sentence.layers or {}).items() if name not in WORD_LAYERS}
+    if "token" in layers:
+        del layers["token"]
+        names = ["text", "start", "end", *filter(sentence.has, WORD_LAYERS)]
+        layers["tokens"] = [{name: getattr(token, name) for name in names} for token in sentence.tokens]
+    return {"start": sentence.start, "end": sentence.end, **layers}
+
+
+def _layers(stored: Sequence[str | _StoredSentence], given: Any, length: int) -> dict[str, Sequence[Any]]:
+    """`given` holds the same sentences as dicts. Any key of theirs that has no other use is a layer."""
     sentences = [sentence for sentence in stored if isinstance(sentence, _StoredSentence)]
     edges = [0]
     for sentence in sentences:
@@ -168,9 +143,10 @@ def _layers(stored: Sequence[str | _StoredSentence], length: int) -> dict[str, S
     if len(sentences) < len(stored) or edges != sorted(edges) or edges[-1] > length:
         raise DiscoFrameError("the offsets of its sentences and tokens must be in order, and inside its text.")
     layers: dict[str, Sequence[Any]] = {"sentence": [(sentence.start, sentence.end) for sentence in sentences]}
-    for name in ("topic", "tree"):
-        if any(getattr(sentence, name) is not None for sentence in sentences):
-            layers[name] = [getattr(sentence, name) for sentence in sentences]
+    own = set().union(*given) - SCOPES.keys() - RESERVED_LAYERS
+    for name in ("topic", "tree", *sorted(own)):
+        if any(each.get(name) is not None for each in given):
+            layers[name] = [each.get(name) for each in given]
     if all(sentence.tokens is not None for sentence in sentences):
         layers["token"] = [[(t.start - s.start, t.end - s.start) for t in s.tokens or ()] for s in sentences]
         for name in WORD_LAYERS:
@@ -180,5 +156,29 @@ def _layers(stored: Sequence[str | _StoredSentence], length: int) -> dict[str, S
     return layers
 
 
-def missing_layer(name: str) -> LookupError:
-    return LookupError(f'the "{name}" layer was not asked for: add it to `requires`')
+def _annotated(document: Any, stored: _Stored) -> Any:
+    """The document with its relations and units. Keys of those names that hold something else are the user's own."""
+    marks: dict[str, Any] = {}
+    if isinstance(stored.relations, list) and all(_is_relation(each) for each in stored.relations):
+        relations = []
+        for number, values in enumerate(stored.relations, 1):
+            with located(f"relation {number}"):
+                relations.append(Relation.in_text(document.text, {**values, "doc": document.id}))
+        marks["relations"] = tuple(relations)
+        marks["annotated"] = _converted(stored.annotated, tuple[str, ...], ())
+    if (units := _converted(stored.units, tuple[Range, ...], None)) is not None:
+        if not all(0 <= start < end <= len(document.text) for start, end in units):
+            raise DiscoFrameError("its units must be ranges inside its text.")
+        marks["units"] = tuple(sorted(units))
+    return document.replace(**marks)
+
+
+def _is_relation(values: object) -> bool:
+    return isinstance(values, dict) and not values.keys().isdisjoint({"left", "right", "ranges"})
+
+
+def _converted(value: object, wanted: Any, otherwise: Any) -> Any:
+    try:
+        return msgspec.convert(value, wanted)
+    except msgspec.ValidationError:
+        return otherwise

@@ -1,7 +1,7 @@
 """The funnel: what each stage took in, what it dropped, and why."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from attrs import define, field
@@ -28,3 +28,22 @@ class Stage:
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
         return cls(**{**values, "dropped": Counter(values["dropped"])})
+
+
+def why_empty(funnel: Iterable[Stage]) -> str:
+    """The commonest reasons for which items were left out, to end a message with."""
+    reasons = [(count, reason, stage.name) for stage in funnel for reason, count in stage.dropped.items()]
+    worst = [f"{count:,} at {name} ({reason})" for count, reason, name in sorted(reasons, reverse=True)[:3]]
+    return f" Left out: {'; '.join(worst)}." if worst else ""
+
+
+def totals(stages: Iterable[Stage], suffix: str) -> list[Stage]:
+    """One stage for each name. Where several are added up, the name gains the suffix."""
+    found: dict[str, Stage] = {}
+    for stage in stages:
+        if earlier := found.get(stage.name):
+            sums = earlier.taken + stage.taken, earlier.kept + stage.kept, earlier.dropped + stage.dropped
+            found[stage.name] = Stage(stage.name + suffix, *sums, stage.unit, stage.data)
+        else:
+            found[stage.name] = stage
+    return list(found.values())

@@ -10,7 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 from discoframe.data.pairset import PairSet
 
-Keys: TypeAlias = NDArray[np.uint64]
+Hashes: TypeAlias = NDArray[np.uint64]
 
 _NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
 _TYPOGRAPHY = re.compile(rb"\xe2[\x80\x81].|\xc2[\xa0\xab\xbb]", re.DOTALL)
@@ -21,21 +21,21 @@ def hashed(text: str, seed: int = 0) -> int:
     return xxh3_64_intdigest(text.encode(errors="replace"), seed)
 
 
-def span_keys(pairs: PairSet) -> Keys:
+def span_keys(pairs: PairSet) -> Hashes:
     """A hash of each side's letters and digits, so case, spacing and punctuation make no difference."""
     return np.stack([_of(pairs, side, _text_keys) for side in ("left", "right")], axis=1)
 
 
-def pair_keys(spans: Keys) -> Keys:
+def pair_keys(spans: Hashes) -> Hashes:
     return mixed(spans[:, 0], 1) ^ spans[:, 1]
 
 
-def document_keys(pairs: PairSet, column: str = "doc") -> Keys:
+def document_keys(pairs: PairSet, column: str = "doc") -> Hashes:
     """A hash of each pair's document id, and 0 where there is none."""
     return _of(pairs, column, _id_keys)
 
 
-def group_keys(pairs: PairSet) -> Keys:
+def group_keys(pairs: PairSet) -> Hashes:
     """A key shared by pairs that must stay on one side of any split.
 
     It is that of the document. Pairs with no document are joined through the spans that they share.
@@ -47,7 +47,7 @@ def group_keys(pairs: PairSet) -> Keys:
     return groups
 
 
-def among(keys: Keys, known: Keys) -> NDArray[np.bool_]:
+def among(keys: Hashes, known: Hashes) -> NDArray[np.bool_]:
     """`np.isin`, in a fraction of its time and memory on millions of keys."""
     known = np.sort(known, axis=None)
     if not len(known):
@@ -55,29 +55,29 @@ def among(keys: Keys, known: Keys) -> NDArray[np.bool_]:
     return np.asarray(known.take(np.searchsorted(known, keys), mode="clip") == keys)
 
 
-def mixed(keys: Keys, seed: int) -> Keys:
-    """Keys hashed again under a seed, by the SplitMix64 finaliser."""
+def mixed(keys: Hashes, seed: int) -> Hashes:
+    """Hashes mixed again under a seed, by the SplitMix64 finaliser."""
     keys = keys + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
     keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return keys ^ (keys >> np.uint64(31))
 
 
-def uniform(keys: Keys, seed: int) -> NDArray[np.float64]:
+def uniform(keys: Hashes, seed: int) -> NDArray[np.float64]:
     """A number in [0, 1) for each key, which depends on that key and the seed alone."""
     return (mixed(keys, seed) >> np.uint64(11)) / 2.0**53
 
 
-def _of(pairs: PairSet, column: str, compute: Callable[[Sequence[Any]], Keys]) -> Keys:
+def _of(pairs: PairSet, column: str, compute: Callable[[Sequence[Any]], Hashes]) -> Hashes:
     return np.concatenate([np.empty(0, np.uint64), *(batch.derived(column, compute) for batch in pairs.batches)])
 
 
-def _id_keys(ids: Sequence[str | None]) -> Keys:
+def _id_keys(ids: Sequence[str | None]) -> Hashes:
     table = {id: 0 if id is None else hashed(id) for id in set(ids)}
     return np.fromiter(map(table.__getitem__, ids), np.uint64, len(ids))
 
 
-def _text_keys(texts: Sequence[str]) -> Keys:
+def _text_keys(texts: Sequence[str]) -> Hashes:
     return np.fromiter(map(_span_key, texts), np.uint64, len(texts))
 
 
@@ -86,7 +86,7 @@ def _span_key(text: str) -> int:
     return xxh3_64_intdigest(data if data.isascii() else _TYPOGRAPHY.sub(b"", data))
 
 
-def _joined(spans: Keys) -> Keys:
+def _joined(spans: Hashes) -> Hashes:
     """For each pair, the least span key in its connected group."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
@@ -97,5 +97,5 @@ def _joined(spans: Keys) -> Keys:
     links = coo_array((np.ones(len(spans), bool), (nodes[::2], nodes[1::2])), shape=(len(distinct),) * 2)
     _, components = connected_components(links, directed=False)
     _, first = np.unique(components, return_index=True)
-    keys: Keys = distinct[first][components[nodes[::2]]]
+    keys: Hashes = distinct[first][components[nodes[::2]]]
     return keys

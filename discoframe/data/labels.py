@@ -1,5 +1,6 @@
 """The one spelling of each label and relation type."""
 
+import re
 from functools import lru_cache
 from unicodedata import normalize
 
@@ -8,9 +9,9 @@ from discoframe.data.record import Record
 
 @lru_cache(maxsize=10_000)
 def normal(label: str) -> str:
-    """Labels and types that differ only in case, spacing, Unicode form or a final stop are one."""
+    """Labels and types that differ only in case, spacing, Unicode form or a final stop are one. So are 1 and 1.0."""
     label = " ".join(normalize("NFKC", label).lower().split())
-    return label.rstrip(". ") or label
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", label.rstrip(". ") or label)
 
 
 def with_normal_labels(record: Record) -> Record:

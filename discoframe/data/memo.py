@@ -1,9 +1,10 @@
 """Values that are computed on first need."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 
 class Memo:
@@ -15,3 +16,7 @@ class Memo:
             self._values[key] = compute()
         value: T = self._values[key]
         return value
+
+    def call(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """`function(*arguments)`, which is called only once for equal arguments."""
+        return self.once((function, *arguments), lambda: function(*arguments))

@@ -1,13 +1,15 @@
-"""A pair of spans, and the verdict that leaves one out."""
+"""A pair of spans, and the `Drop` that leaves one out."""
 
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 from msgspec import Struct, structs
 
-from discoframe.data.document import Range, Sentence
+from discoframe.data.sentence import Range, Sentence
 from discoframe.data.span import Span
 
 NO_RELATION = "no-relation"
+
+Side = TypeVar("Side")
 
 
 class Drop(Struct, frozen=True, gc=False):
@@ -21,18 +23,24 @@ class Drop(Struct, frozen=True, gc=False):
     """
 
 
-class Pair(Struct, frozen=True, gc=False):
-    """Two spans and what is known of the relation between them. `left` comes first in the text."""
+class Neighbours(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
+    """The text of the sentences around those that a pair lies in, in the order of the document."""
 
-    left: Span
-    right: Span
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+
+
+class PairFields(Struct, Generic[Side], gc=False, omit_defaults=True):
+    """The one definition of a pair. A `Pair` has each side as a `Span`, and a `Record` as a string."""
+
+    left: Side
+    right: Side
     doc: str | None = None
     label: str | None = None
     type: str | None = None
     """`explicit`, `implicit`, or another of the corpus's relation types."""
     cue: str | None = None
     """The connective that stands in the text, in lower case."""
-    cue_ranges: tuple[Range, ...] = ()
     roles: tuple[str, str] | None = None
     """What the left and the right span are to the relation, such as `("effect", "cause")`."""
     direction: str | None = None
@@ -43,8 +51,16 @@ class Pair(Struct, frozen=True, gc=False):
     """A connective that an annotator supplied, and the text lacks."""
     right_doc: str | None = None
     """The right span's document, when it is not `doc`."""
+    neighbours: Neighbours | None = None
+    """The sentences before and after the pair's own, if it carries them."""
     meta: dict[str, Any] | None = None
     """Any other fields of the input. They are carried to the output and hidden from models."""
+
+
+class Pair(PairFields[Span], frozen=True):  # type: ignore[misc]
+    """Two spans and what is known of the relation between them. `left` comes first in the text."""
+
+    cue_ranges: tuple[Range, ...] = ()
 
     @classmethod
     def of(cls, left: str, right: str, **fields: Any) -> Self:

@@ -17,9 +17,8 @@ from discoframe.data.frames import frame, frame_rows, html_table
 from discoframe.data.funnel import Stage
 from discoframe.data.labels import normal, with_normal_labels
 from discoframe.data.pair import Pair
-from discoframe.data.parquet import PARQUET, write_parquet
 from discoframe.data.record import FIELDS, Record
-from discoframe.data.shard import DiskShard, MemoryShard, Part
+from discoframe.data.shard import Block, DiskShard, MemoryShard
 from discoframe.errors import DiscoFrameError
 from discoframe.files.atomic import replacing_file
 
@@ -50,7 +49,11 @@ class PairSet:
             return cls.of(pairs.records()).after(*pairs.funnel)
         if isinstance(pairs, str | os.PathLike):
             raise DiscoFrameError("expected a list of pairs, not one string or path. For a file, use read_pairs(path).")
-        if hasattr(pairs, "columns") and hasattr(pairs, "notna"):
+        if hasattr(pairs, "to_batches") and hasattr(pairs, "schema"):
+            from discoframe.data import arrow
+
+            pairs = chain.from_iterable(arrow.arrow_records(each) or each.to_pylist() for each in pairs.to_batches())
+        elif hasattr(pairs, "columns") and hasattr(pairs, "notna"):
             pairs = frame_rows(pairs)
         return cls.from_records(map(with_normal_labels, map(as_record, pairs)))
 
@@ -62,25 +65,26 @@ class PairSet:
         if len(first) <= SHARDS_IN_MEMORY:
             return cls(tuple(map(PairBatch, first)))
         everything = chain((first.popleft() for _ in range(len(first))), shards)
-        return cls(tuple([PairBatch(DiskShard(shard.parts())) for shard in everything]))
+        return cls(tuple([PairBatch(DiskShard(shard.blocks())) for shard in everything]))
 
     @classmethod
-    def from_parts(cls, parts: Iterable[Part]) -> Self:
-        """They are unpacked only if they come to less than one shard."""
+    def from_blocks(cls, blocks: Iterable[Block]) -> Self:
+        """Internal: the blocks are unpacked only if they come to less than one shard."""
         shards: list[DiskShard] = []
-        waiting: list[Part] = []
+        waiting: list[Block] = []
         rows = 0
-        for part in parts:
-            waiting.append(part)
-            if (rows := rows + part.rows) >= SHARD_ROWS:
+        for block in blocks:
+            waiting.append(block)
+            if (rows := rows + block.rows) >= SHARD_ROWS:
                 shards.append(DiskShard(waiting))
                 waiting, rows = [], 0
         if not shards:
-            return cls.from_records(chain.from_iterable(map(Part.records, waiting)))
+            return cls.from_records(chain.from_iterable(map(Block.records, waiting)))
         return cls(tuple(map(PairBatch, [*shards, DiskShard(waiting)] if rows else shards)))
 
     @property
     def on_disk(self) -> bool:
+        """Whether the pairs are kept in files, as those of a large set are."""
         return any(batch.on_disk for batch in self.batches)
 
     def __len__(self) -> int:
@@ -108,12 +112,18 @@ class PairSet:
         """A pandas data frame with a line for each pair. `PairSet.of` takes such a frame back."""
         return frame([record.to_dict() for record in self.records()])
 
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table` with the columns of a Parquet file of pairs. `PairSet.of` takes such a table back."""
+        from discoframe.data import arrow
+
+        return arrow.table([self.column(name) for name in FIELDS])
+
     def column(self, name: str) -> list[Any]:
         """One field of every pair, such as `label` or `left`."""
         return list(chain.from_iterable(batch.column(name) for batch in self.batches))
 
     def codes(self, name: str) -> tuple[list[Any], NDArray[np.int32]]:
-        """A column as its distinct values, in the order in which they first occur, and each pair's position in them."""
+        """Internal: a column as its distinct values, in the order of first use, and each pair's position in them."""
         index: dict[Any, int] = {}
         parts = [np.empty(0, np.int32)]
         for batch in self.batches:
@@ -153,21 +163,25 @@ class PairSet:
         return evolve(self, batches=tuple(batches))
 
     def annotated_by(self, layers: LayerSource) -> Self:
+        """Internal: the same pairs, which gain layers as they are read."""
         return evolve(self, batches=tuple([batch.annotated_by(layers) for batch in self.batches]))
 
     def weighted(self, weight: float) -> Self:
+        """Internal: the same pairs, each of which counts so much in training."""
         return evolve(self, batches=tuple([evolve(batch, weight=weight) for batch in self.batches]))
 
     def after(self, *stages: Stage) -> Self:
-        """This set, with further stages at the end of its funnel."""
+        """Internal: this set, with further stages at the end of its funnel."""
         return evolve(self, funnel=self.funnel + stages)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write JSON Lines, compressed if the suffix says so, or `.parquet`. It replaces a file only on success."""
         with replacing_file(Path(path)) as file:
-            if Path(path).suffix.lower() == PARQUET:
+            if Path(path).suffix.lower() == ".parquet":
+                from discoframe.data import arrow
+
                 pieces = chain.from_iterable(batch.pieces() for batch in self.batches)
-                write_parquet((piece.columns(FIELDS) for piece in pieces), file)
+                arrow.write_parquet((piece.columns(FIELDS) for piece in pieces), file)
             else:
                 file.writelines(record.to_json() + b"\n" for record in self.records())
 

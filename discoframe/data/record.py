@@ -5,9 +5,10 @@ from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import astuple
 
-from discoframe.data.document import Range, Sentence
-from discoframe.data.pair import Pair, own_context
+from discoframe.data.pair import Pair, PairFields, own_context
+from discoframe.data.sentence import Range, Sentence
 from discoframe.data.span import Span, covering
 from discoframe.errors import DiscoFrameError
 from discoframe.limits import LONG_SPAN, SPAN_CHARACTERS
@@ -19,66 +20,36 @@ class Ranges(Struct, frozen=True, gc=False, omit_defaults=True):
     cue: tuple[Range, ...] = ()
 
 
-class Record(Struct, gc=False, omit_defaults=True, forbid_unknown_fields=True):
-    """A pair as it is stored. The fields are those of `Pair`, with the spans as strings."""
+class Record(PairFields[str], forbid_unknown_fields=True):
+    """A pair as it is stored, with its spans as strings."""
 
-    left: str
-    right: str
-    doc: str | None = None
-    label: str | None = None
-    other_labels: tuple[str, ...] = ()
-    type: str | None = None
-    cue: str | None = None
-    connective: str | None = None
-    roles: tuple[str, str] | None = None
-    direction: str | None = None
-    right_doc: str | None = None
     ranges: Ranges | None = None
+    """Where the spans and the cue lie in the document."""
     context: tuple[Sentence, ...] = ()
-    meta: dict[str, Any] | None = None
+    """The sentences that they lie in."""
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
         """A record from JSON values. Keys that a record lacks go to `meta`."""
         known = {key: value for key, value in values.items() if key in _KEYS and value is not None}
+        if not _are_neighbours(known.get("neighbours", {})):
+            del known["neighbours"]  # It is a column of the user's own.
         for key in ("doc", "label"):
-            if type(known.get(key)) in (int, bool):
-                known[key] = str(known[key])
+            if isinstance(known.get(key), int | float):
+                known[key] = str(known[key]).removesuffix(".0")
         try:
             record = msgspec.convert(known, cls)
         except msgspec.ValidationError as error:
             raise DiscoFrameError(f"not a pair: {error}") from None
-        record.meta = {key: value for key, value in values.items() if key not in _KEYS} or None
+        record.meta = {k: v for k, v in values.items() if k not in _KEYS or (k not in known and v is not None)} or None
         return record
 
     @classmethod
     def from_pair(cls, pair: Pair) -> Self:
         left, right, context = pair.left, pair.right, pair.context
         bare = pair.doc is None and context == own_context(left.text, right.text)
-        return cls(
-            doc=pair.doc,
-            left=left.text,
-            right=right.text,
-            label=pair.label,
-            other_labels=pair.other_labels,
-            type=pair.type,
-            cue=pair.cue,
-            connective=pair.connective,
-            roles=pair.roles,
-            direction=pair.direction,
-            right_doc=pair.right_doc,
-            ranges=None if bare else Ranges(left.ranges, right.ranges, pair.cue_ranges),
-            context=() if bare else context,
-            meta=pair.meta,
-        )
-
-    @staticmethod
-    def decoded(name: str, texts: list[Any]) -> list[Any]:
-        """A field's values from its column in Parquet, where nested ones are JSON and absent ones None."""
-        if name not in NESTED:
-            return texts
-        decode, absent = msgspec.json.Decoder(NESTED[name]).decode, getattr(EMPTY, name)
-        return [decode(text) if text else absent for text in texts]
+        place = (None, ()) if bare else (Ranges(left.ranges, right.ranges, pair.cue_ranges), context)
+        return cls(left.text, right.text, *astuple(pair)[_SHARED], *place)
 
     def to_dict(self) -> dict[str, Any]:
         values: dict[str, Any] = msgspec.to_builtins(self)
@@ -89,9 +60,9 @@ class Record(Struct, gc=False, omit_defaults=True, forbid_unknown_fields=True):
         return msgspec.json.encode(self.to_dict() if self.meta else self)
 
     def shift(self, offset: int) -> None:
-        """Count the offsets from so many characters earlier."""
+        """Internal: count the offsets from so many characters earlier."""
         if self.ranges:
-            sides = msgspec.structs.astuple(self.ranges)
+            sides = astuple(self.ranges)
             self.ranges = Ranges(*[tuple([(start + offset, end + offset) for start, end in side]) for side in sides])
         self.context = tuple([Sentence(s.start + offset, s.end + offset, s.text, s.layers) for s in self.context])
 
@@ -109,27 +80,16 @@ class Record(Struct, gc=False, omit_defaults=True, forbid_unknown_fields=True):
         return Ranges(((first.start, first.end),), ((second.start, second.end),)), context
 
     def to_pair(self, ranges: Ranges, context: Sequence[Sentence]) -> Pair:
-        """The pair at `placed()`, whose sentences may have gained layers since."""
-        return Pair(
-            Span(self.left, ranges.left, covering(context, ranges.left)),
-            Span(self.right, ranges.right, covering(context, ranges.right)),
-            self.doc,
-            self.label,
-            self.type,
-            self.cue,
-            ranges.cue,
-            self.roles,
-            self.direction,
-            self.other_labels,
-            self.connective,
-            self.right_doc,
-            self.meta,
-        )
+        """Internal: the pair at `placed()`, whose sentences may have gained layers since."""
+        left = Span(self.left, ranges.left, covering(context, ranges.left))
+        right = Span(self.right, ranges.right, covering(context, ranges.right))
+        return Pair(left, right, *astuple(self)[_SHARED], ranges.cue)  # type: ignore[call-arg]
 
 
 EMPTY = Record(left="", right="")
 FIELDS = Record.__struct_fields__
-NESTED = {field.name: field.type for field in msgspec.structs.fields(Record) if field.type not in (str, str | None)}
+_SHARED = slice(2, len(PairFields.__struct_fields__))
+"""The fields that are the same in a `Pair` and a `Record`."""
 _KEYS = frozenset(FIELDS) - {"meta"}
 
 
@@ -138,6 +98,10 @@ def check_spans(records: Iterable[Record]) -> None:
         if len(record.left) > SPAN_CHARACTERS or len(record.right) > SPAN_CHARACTERS:
             start = max(record.left, record.right, key=len)[:40]
             raise DiscoFrameError(f'{LONG_SPAN}: it starts "{start}". Shorten it, or leave the pair out.')
+
+
+def _are_neighbours(value: object) -> bool:
+    return isinstance(value, dict) and value.keys() <= {"before", "after"}
 
 
 def _agrees(span: Span, context: Sequence[Sentence]) -> bool:

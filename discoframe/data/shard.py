@@ -1,4 +1,4 @@
-"""Columns of records, in memory or in Parquet files."""
+"""Columns of records: Python lists in memory, or typed Arrow columns in Parquet files."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -12,14 +12,15 @@ from msgspec.structs import astuple
 from xxhash import xxh3_128, xxh3_128_digest, xxh3_128_hexdigest
 
 from discoframe.data.memo import Memo
-from discoframe.data.parquet import Columns, read_columns, write_parquet
 from discoframe.data.record import FIELDS, Record, check_spans
 from discoframe.data.views import Rows
 from discoframe.files.scratch import Scratch, in_memory
 
 T = TypeVar("T")
 
-PART_ROWS = 4096
+Columns = Sequence[Sequence[Any]]
+
+BLOCK_ROWS = 4096
 
 
 class Shard(Protocol):
@@ -84,14 +85,16 @@ class MemoryShard:
     def hold(self, value: T) -> Callable[[], T]:
         return in_memory(value)
 
-    def parts(self) -> Iterator["Part"]:
-        for start in range(0, len(self), PART_ROWS):
-            columns = [values[start : start + PART_ROWS] for values in self._columns.values()]
-            write_parquet([columns], file := BytesIO())
-            yield Part(len(columns[0]), MemoryShard(columns).has_tokens, file.getvalue())
+    def blocks(self) -> Iterator["Block"]:
+        from discoframe.data import arrow
+
+        for start in range(0, len(self), BLOCK_ROWS):
+            columns = [values[start : start + BLOCK_ROWS] for values in self._columns.values()]
+            arrow.write_parquet([columns], file := BytesIO())
+            yield Block(len(columns[0]), MemoryShard(columns).has_tokens, file.getvalue())
 
 
-class Part(NamedTuple):
+class Block(NamedTuple):
     """A few thousand records as a Parquet file."""
 
     rows: int
@@ -99,21 +102,23 @@ class Part(NamedTuple):
     data: bytes
 
     def records(self) -> Iterator[Record]:
-        return map(Record, *read_columns(self.data, FIELDS, None))
+        from discoframe.data import arrow
+
+        return map(Record, *arrow.read_columns(self.data, FIELDS, None))
 
 
 class DiskShard:
     """Parquet files that last as long as this object. It goes to a worker as their path; a pickle holds them."""
 
-    def __init__(self, parts: Iterable[Part]) -> None:
+    def __init__(self, blocks: Iterable[Block]) -> None:
         self._scratch = Scratch()
         self.has_tokens = False
         starts, digest = [0], xxh3_128()
-        for number, part in enumerate(parts):
-            self._scratch.write(f"{number}.parquet", part.data)
-            starts.append(starts[-1] + part.rows)
-            digest.update(xxh3_128_digest(part.data))
-            self.has_tokens |= part.has_tokens
+        for number, block in enumerate(blocks):
+            self._scratch.write(f"{number}.parquet", block.data)
+            starts.append(starts[-1] + block.rows)
+            digest.update(xxh3_128_digest(block.data))
+            self.has_tokens |= block.has_tokens
         self._starts = np.array(starts)
         self.digest = digest.digest()
 
@@ -122,15 +127,17 @@ class DiskShard:
 
     def __reduce__(self) -> tuple[Any, ...]:
         sizes = enumerate(np.diff(self._starts).tolist())
-        return DiskShard, ([Part(rows, self.has_tokens, self._scratch.read(f"{n}.parquet")) for n, rows in sizes],)
+        return DiskShard, ([Block(rows, self.has_tokens, self._scratch.read(f"{n}.parquet")) for n, rows in sizes],)
 
     def reduce_for_workers(self) -> tuple[Any, ...]:
         return object.__new__, (DiskShard,), vars(self)
 
     def columns(self, names: Sequence[str], rows: Rows | None = None) -> Columns:
+        from discoframe.data import arrow
+
         columns: list[list[Any]] = [[] for _ in names]
         for number, own in self._runs(rows):
-            found = read_columns(self._scratch.read(f"{number}.parquet"), names, own)
+            found = arrow.read_columns(self._scratch.read(f"{number}.parquet"), names, own)
             for column, values in zip(columns, found, strict=True):
                 column += values
         return columns
@@ -144,7 +151,7 @@ class DiskShard:
         return self._scratch.hold(value)
 
     def _runs(self, rows: Rows | None) -> Iterator[tuple[int, Rows | None]]:
-        """Each run of rows that lies in one part, as that part's number and positions."""
+        """Each run of rows that lies in one block, as that block's number and positions."""
         if rows is None:
             yield from ((number, None) for number in range(len(self._starts) - 1))
             return

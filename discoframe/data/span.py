@@ -3,11 +3,23 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
-from typing import Self
+from typing import Protocol, Self
 
 from msgspec import Struct, structs
 
-from discoframe.data.document import Document, Range, Sentence, Token
+from discoframe.data.sentence import Range, Sentence, Token
+
+
+class SplitText(Protocol):
+    """What a span needs of its `Document`."""
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def bounds(self) -> Sequence[Range]: ...
+
+    def sentence(self, index: int) -> Sentence: ...
 
 
 class Span(Struct, frozen=True, gc=False):
@@ -22,7 +34,7 @@ class Span(Struct, frozen=True, gc=False):
     sentences: tuple[Sentence, ...]
 
     @classmethod
-    def of(cls, document: Document, ranges: Iterable[Range]) -> Self:
+    def of(cls, document: SplitText, ranges: Iterable[Range]) -> Self:
         """The span at ordered `ranges` of a document that has its `sentence` layer."""
         ranges = tuple(ranges)
         touched = {
@@ -92,6 +104,12 @@ class Span(Struct, frozen=True, gc=False):
                     token = structs.replace(token, text=text, start=first, end=last)
                 inside.append(token)
         return inside
+
+    def values(self, layer: str) -> list[str | None]:
+        """Each of `tokens`' value in a layer of scope `token`."""
+        values = [value for s in self.sentences for value in s.layer(layer) or [None] * len(s.layer("token") or ())]
+        ends = [s.start + end for s in self.sentences for _, end in s.layer("token") or ()]
+        return [values[bisect_right(ends, token.start)] for token in self.tokens]
 
     @property
     def topic(self) -> int:

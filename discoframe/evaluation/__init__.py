@@ -1,1 +1,1 @@
-"""Splits, metrics and significance."""
+"""Metrics, intervals, significance tests and the leak audit."""

@@ -15,7 +15,7 @@ _POINTS_OF_CONCERN = 0.15
 
 
 @frozen
-class Finding:
+class AuditCheck:
     check: str
     data: str
     value: float
@@ -24,7 +24,7 @@ class Finding:
     suspect: bool
 
 
-def shared_spans(name: str, divisions: Iterable[tuple[PairSet, PairSet]]) -> Finding:
+def shared_spans(name: str, divisions: Iterable[tuple[PairSet, PairSet]]) -> AuditCheck:
     """How many test pairs have a span that a training pair has too, over each `(training, test)` division."""
     shared = total = 0
     for train, test in divisions:
@@ -32,10 +32,10 @@ def shared_spans(name: str, divisions: Iterable[tuple[PairSet, PairSet]]) -> Fin
         shared += int((among(spans, span_keys(train)) & (spans != NO_WORDS)).any(axis=1).sum())
         total += len(test)
     detail = f"{shared:,} of {total:,} test pairs have a span that is also in training"
-    return Finding("shared spans", name, shared / total, detail, shared / total > _SHARE_OF_CONCERN)
+    return AuditCheck("shared spans", name, shared / total, detail, shared / total > _SHARE_OF_CONCERN)
 
 
-def cues_left(name: str, pairs: PairSet) -> Finding | None:
+def cues_left(name: str, pairs: PairSet) -> AuditCheck | None:
     """How many pairs still hold their own cue in a span. None if no pair names a cue."""
     left = total = 0
     for batch in pairs.batches:
@@ -45,17 +45,17 @@ def cues_left(name: str, pairs: PairSet) -> Finding | None:
                 text = "\n.\n".join(sides).lower()
                 left += cue.lower().partition(" ")[0] in text and _whole_words(cue).search(text) is not None
     detail = f"{left:,} of {total:,} pairs with a cue still hold it in a span"
-    return Finding("cues left", name, left / total, detail, left / total > _SHARE_OF_CONCERN) if total else None
+    return AuditCheck("cues left", name, left / total, detail, left / total > _SHARE_OF_CONCERN) if total else None
 
 
-def shape_alone(name: str, task: str, scores: Scores) -> Finding:
+def shape_alone(name: str, task: str, scores: Scores) -> AuditCheck:
     """Length and punctuation say a little about a relation. When they say much, the data's making shows through."""
     low = scores.accuracy_interval[0] if scores.accuracy_interval else scores.accuracy
     detail = (
         f"{task}: length, capitals and punctuation alone score {100 * scores.accuracy:.1f} "
         f"(majority {100 * scores.majority:.1f})"
     )
-    return Finding("shape alone", name, scores.accuracy, detail, low > scores.majority + _POINTS_OF_CONCERN)
+    return AuditCheck("shape alone", name, scores.accuracy, detail, low > scores.majority + _POINTS_OF_CONCERN)
 
 
 @cache

@@ -11,7 +11,7 @@ from discoframe.data.pairset import PairSet
 
 
 @frozen(eq=False)
-class Judged:
+class Predictions:
     """Gold and predicted labels as positions in `labels`: a row for each repeat, a column for each pair."""
 
     labels: tuple[str, ...]
@@ -44,20 +44,20 @@ class Judged:
         return np.bincount(self.cells().ravel(), minlength=size * size).reshape(size, size)
 
     def cells(self) -> NDArray[np.int64]:
-        """Where each judgement lies in the flattened confusion matrix."""
+        """Where each prediction lies in the flattened confusion matrix."""
         return self.gold.astype(np.int64) * len(self.labels) + self.predicted.astype(np.int64)
 
     def score(self, metric: str = "accuracy") -> float:
         return float(METRICS[metric](as_shares(self.confusion(), self.balanced)))
 
     def over(self, labels: Sequence[str]) -> Self:
-        """The same judgements as positions in a longer list of labels."""
+        """The same predictions as positions in a longer list of labels."""
         places = _places(self.labels, labels)
         return type(self)(tuple(labels), places[self.gold], places[self.predicted], self.balanced)
 
 
 def _places(some: Sequence[str], labels: Sequence[str]) -> NDArray[np.unsignedinteger]:
-    """A sweep holds a judgement for each cell, task and pair, so each takes as few bytes as it can."""
+    """A sweep holds a prediction for each cell, task and pair, so each takes as few bytes as it can."""
     index = {label: i for i, label in enumerate(labels)}
     return np.array([index[label] for label in some], np.min_scalar_type(len(labels)))
 

@@ -7,9 +7,9 @@ import numpy as np
 from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
-from discoframe.data.hashing import Keys, group_keys
+from discoframe.data.hashing import Hashes, group_keys
 from discoframe.data.pairset import PairSet
-from discoframe.evaluation.metrics import Judged, accuracy, as_shares, macro_f1, ratio
+from discoframe.evaluation.metrics import Predictions, accuracy, as_shares, macro_f1, ratio
 from discoframe.evaluation.significance import Interval, bootstrap_intervals
 
 _MOST_CUES = 30
@@ -77,30 +77,30 @@ def unknown_labels_note(unknown: Mapping[str, int], pairs: int) -> str | None:
     )
 
 
-def score(judged: Judged, pairs: PairSet, seed: int = 0, *, subsets: bool = True) -> Scores:
-    [scores] = score_all([judged], pairs, seed)
-    return with_subsets(scores, judged, pairs, seed) if subsets else scores
+def score(predictions: Predictions, pairs: PairSet, seed: int = 0, *, subsets: bool = True) -> Scores:
+    [scores] = score_all([predictions], pairs, seed)
+    return with_subsets(scores, predictions, pairs, seed) if subsets else scores
 
 
-def score_all(systems: Sequence[Judged], pairs: PairSet, seed: int) -> list[Scores]:
+def score_all(systems: Sequence[Predictions], pairs: PairSet, seed: int) -> list[Scores]:
     """Several systems' answers on the same pairs, without subsets."""
     return list(map(_scores, systems, bootstrap_intervals(systems, group_keys(pairs), seed)))
 
 
-def with_subsets(scores: Scores, judged: Judged, pairs: PairSet, seed: int) -> Scores:
-    by_type, by_cue = (_subsets(judged, *pairs.codes(name), group_keys(pairs), seed) for name in ("type", "cue"))
+def with_subsets(scores: Scores, predictions: Predictions, pairs: PairSet, seed: int) -> Scores:
+    by_type, by_cue = (_subsets(predictions, *pairs.codes(name), group_keys(pairs), seed) for name in ("type", "cue"))
     return evolve(scores, by_type=by_type, by_cue=by_cue)
 
 
-def _scores(judged: Judged, intervals: dict[str, Interval]) -> Scores:
-    counts, labels = judged.confusion(), judged.labels
-    shares = as_shares(counts, judged.balanced)
+def _scores(predictions: Predictions, intervals: dict[str, Interval]) -> Scores:
+    counts, labels = predictions.confusion(), predictions.labels
+    shares = as_shares(counts, predictions.balanced)
     gold, predicted = shares.sum(axis=1), shares.sum(axis=0)
     right, chance = shares.diagonal(), float(gold @ predicted)
     figures = np.stack([ratio(right, predicted), ratio(right, gold), ratio(2 * right, gold + predicted)], axis=1)
-    used, support = np.flatnonzero(gold + predicted).tolist(), counts.sum(axis=1) // len(judged.gold)
+    used, support = np.flatnonzero(gold + predicted).tolist(), counts.sum(axis=1) // len(predictions.gold)
     return Scores(
-        pairs=judged.gold.shape[1],
+        pairs=predictions.gold.shape[1],
         accuracy=float(accuracy(shares)),
         accuracy_interval=intervals.get("accuracy"),
         macro_f1=float(macro_f1(shares)),
@@ -114,13 +114,13 @@ def _scores(judged: Judged, intervals: dict[str, Interval]) -> Scores:
 
 
 def _subsets(
-    judged: Judged, values: list[str | None], codes: NDArray[np.int32], groups: Keys, seed: int
+    predictions: Predictions, values: list[str | None], codes: NDArray[np.int32], groups: Hashes, seed: int
 ) -> dict[str, SubsetScores]:
     sizes = Counter({value: size for value, size in zip(values, np.bincount(codes).tolist(), strict=True) if value})
     subsets = {}
     for value, size in sizes.most_common(_MOST_CUES):
         rows = codes == values.index(value)
-        part = evolve(judged.take(rows), balanced=False)
+        part = evolve(predictions.take(rows), balanced=False)
         interval = bootstrap_intervals([part], groups[rows], seed)[0].get("accuracy")
         subsets[value] = SubsetScores(
             size, part.score(), interval, np.bincount(part.gold.ravel()).max().item() / part.gold.size

@@ -7,8 +7,8 @@ from typing import Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from discoframe.data.hashing import Keys
-from discoframe.evaluation.metrics import METRICS, Judged, as_shares
+from discoframe.data.hashing import Hashes
+from discoframe.evaluation.metrics import METRICS, Predictions, as_shares
 
 T = TypeVar("T")
 Metric = Literal["accuracy", "macro_f1"]
@@ -19,13 +19,13 @@ _RESAMPLES = 1000
 _SYSTEMS_AT_ONCE = 32
 
 
-class _Tally:
+class _Confusions:
     """A confusion matrix for each unit, such as a document or a fold. Only the cells that occur are stored."""
 
-    def __init__(self, judged: Judged, units: NDArray[np.int64], size: int) -> None:
-        self._labels, self._balanced = len(judged.labels), judged.balanced
-        self._cells, columns = np.unique(judged.cells().ravel(), return_inverse=True)
-        places = np.broadcast_to(units, judged.gold.shape).ravel() * len(self._cells) + columns
+    def __init__(self, predictions: Predictions, units: NDArray[np.int64], size: int) -> None:
+        self._labels, self._balanced = len(predictions.labels), predictions.balanced
+        self._cells, columns = np.unique(predictions.cells().ravel(), return_inverse=True)
+        places = np.broadcast_to(units, predictions.gold.shape).ravel() * len(self._cells) + columns
         self.counts = np.bincount(places, minlength=size * len(self._cells)).reshape(size, -1).astype(np.float32)
 
     def matrices(self, counts: NDArray[np.float32]) -> NDArray[np.float64]:
@@ -41,7 +41,7 @@ class _Tally:
         return METRICS[metric](as_shares(matrices, self._balanced))
 
 
-def bootstrap_intervals(systems: Sequence[Judged], groups: Keys, seed: int) -> list[dict[str, Interval]]:
+def bootstrap_intervals(systems: Sequence[Predictions], groups: Hashes, seed: int) -> list[dict[str, Interval]]:
     """For each of some systems' answers on the same pairs, a 95% interval of each metric; none with one document.
 
     Percentile intervals are too narrow on few documents, so the percentiles are widened by
@@ -60,23 +60,23 @@ def bootstrap_intervals(systems: Sequence[Judged], groups: Keys, seed: int) -> l
             drawn = random.integers(size, size=(count, size)) + size * np.arange(count)[:, None]
             yield np.bincount(drawn.ravel(), minlength=count * size).reshape(count, size).astype(np.float32)
 
-    def interval(tally: _Tally, sums: NDArray[np.float32], metric: str) -> Interval:
-        scores = [tally.score(tally.matrices(part), metric) for part in tally.in_blocks(sums)]
+    def interval(table: _Confusions, sums: NDArray[np.float32], metric: str) -> Interval:
+        scores = [table.score(table.matrices(part), metric) for part in table.in_blocks(sums)]
         low, high = np.quantile(np.concatenate(scores), [tail, 1 - tail]).tolist()
         return low, high
 
     intervals = []
     for some in _in_turns(systems):
-        tallies = [_Tally(judged, units, size) for judged in some]
-        for tally, sums in zip(tallies, _weighted_sums(tallies, resamples()), strict=True):
-            intervals.append({metric: interval(tally, sums, metric) for metric in METRICS})
+        tables = [_Confusions(predictions, units, size) for predictions in some]
+        for table, sums in zip(tables, _weighted_sums(tables, resamples()), strict=True):
+            intervals.append({metric: interval(table, sums, metric) for metric in METRICS})
     return intervals
 
 
 def randomisation_tests(
-    rivals: Sequence[Sequence[Judged]],
-    baseline: Sequence[Judged],
-    groups: Sequence[Keys],
+    rivals: Sequence[Sequence[Predictions]],
+    baseline: Sequence[Predictions],
+    groups: Sequence[Hashes],
     metric: Metric,
     seed: int,
     rounds: int = 2000,
@@ -98,21 +98,21 @@ def randomisation_tests(
 
     p_values = []
     for some in _in_turns(rivals):
-        tallies = [
-            _Tally(judged.over(sorted({*one.labels, *other.labels})), own, len(distinct))
+        tables = [
+            _Confusions(predictions.over(sorted({*one.labels, *other.labels})), own, len(distinct))
             for rival in some
             for one, other, own in zip(rival, baseline, units, strict=True)
-            for judged in (one, other)
+            for predictions in (one, other)
         ]
-        sums = _weighted_sums(tallies, swaps())
-        by_task = list(map(_differences, tallies[::2], tallies[1::2], sums[::2], sums[1::2], repeat(metric)))
+        sums = _weighted_sums(tables, swaps())
+        by_task = list(map(_differences, tables[::2], tables[1::2], sums[::2], sums[1::2], repeat(metric)))
         sizes = np.abs(np.reshape(by_task, (len(some), len(baseline), -1)).sum(axis=1))
         p_values += (sizes >= sizes[:, :1] - 1e-12).mean(axis=1).tolist()
     return p_values
 
 
 def _differences(
-    a: _Tally, b: _Tally, from_a: NDArray[np.float32], from_b: NDArray[np.float32], metric: str
+    a: _Confusions, b: _Confusions, from_a: NDArray[np.float32], from_b: NDArray[np.float32], metric: str
 ) -> NDArray[np.float64]:
     """In each round, how far `a` is above `b` once each has given the other those counts."""
     whole_a, whole_b = (each.matrices(each.counts.sum(axis=0)[None]) for each in (a, b))
@@ -120,10 +120,10 @@ def _differences(
     return np.concatenate([a.score(whole_a - moved, metric) - b.score(whole_b + moved, metric) for moved in moves])
 
 
-def _weighted_sums(tallies: Sequence[_Tally], weights: Iterable[NDArray[np.float32]]) -> list[NDArray[np.float32]]:
-    """Each tally's counts, summed under each row of weights. Drawing those is the cost, so the tallies share them."""
-    counts = np.hstack([tally.counts for tally in tallies])
-    ends = np.cumsum([tally.counts.shape[1] for tally in tallies])
+def _weighted_sums(tables: Sequence[_Confusions], weights: Iterable[NDArray[np.float32]]) -> list[NDArray[np.float32]]:
+    """Each table's counts, summed under each row of weights. Drawing those is the cost, so the tables share them."""
+    counts = np.hstack([table.counts for table in tables])
+    ends = np.cumsum([table.counts.shape[1] for table in tables])
     return np.split(np.concatenate([block @ counts for block in weights]), ends[:-1], axis=1)
 
 
@@ -131,10 +131,12 @@ def _in_turns(systems: Sequence[T]) -> Iterator[Sequence[T]]:
     return (systems[start : start + _SYSTEMS_AT_ONCE] for start in range(0, len(systems), _SYSTEMS_AT_ONCE))
 
 
-def fold_scores(judged: Judged, folds: NDArray[np.integer], metric: Metric, count: int) -> NDArray[np.float64]:
+def fold_scores(
+    predictions: Predictions, folds: NDArray[np.integer], metric: Metric, count: int
+) -> NDArray[np.float64]:
     """The score of each of `count` folds in each repeat; NaN for a fold with none of the task's pairs."""
-    tally = _Tally(judged, folds + count * np.arange(len(folds))[:, None], count * len(folds))
-    return np.where(tally.counts.any(axis=1), tally.score(tally.matrices(tally.counts), metric), np.nan)
+    table = _Confusions(predictions, folds + count * np.arange(len(folds))[:, None], count * len(folds))
+    return np.where(table.counts.any(axis=1), table.score(table.matrices(table.counts), metric), np.nan)
 
 
 def corrected_t_test(differences: NDArray[np.float64], folds: int) -> float:

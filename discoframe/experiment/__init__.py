@@ -1,1 +1,1 @@
-"""The config schema, sweeps, the runner and its results."""
+"""Experiments: a config and its sweep → data sets → a split → folds → fits → results."""

@@ -10,7 +10,7 @@ import numpy as np
 from discoframe.data.hashing import group_keys, span_keys
 from discoframe.data.pairset import PairSet
 from discoframe.evaluation.significance import Metric, corrected_t_test, fold_scores, holm, randomisation_tests
-from discoframe.experiment.outcome import Outcome
+from discoframe.experiment.outcome import CellOutcome
 
 MEAN = "mean"
 
@@ -20,13 +20,15 @@ class Comparison(NamedTuple):
     p: float
 
 
-def compare_cells(outcomes: Sequence[Outcome], metric: Metric, folds: int | None, seed: int) -> list[dict[str, Any]]:
+def compare_cells(
+    outcomes: Sequence[CellOutcome], metric: Metric, folds: int | None, seed: int
+) -> list[dict[str, Any]]:
     """For each test set, each task and the mean over the tasks: every other cell against the first.
 
     The first cell is the baseline because the user fixed it before seeing any score. Cells that were
     tested on other pairs or folds are not compared. `p` is corrected for the number of cells.
     """
-    families: dict[tuple[str, str], dict[int, list[Outcome]]] = defaultdict(lambda: defaultdict(list))
+    families: dict[tuple[str, str], dict[int, list[CellOutcome]]] = defaultdict(lambda: defaultdict(list))
     for outcome in outcomes:
         if outcome.target.part == "test":
             families[outcome.target.name, outcome.task.name][outcome.cell].append(outcome)
@@ -47,8 +49,8 @@ def compare_cells(outcomes: Sequence[Outcome], metric: Metric, folds: int | None
 
 
 def compare_with(
-    rivals: Sequence[Sequence[Outcome]],
-    baseline: Sequence[Outcome],
+    rivals: Sequence[Sequence[CellOutcome]],
+    baseline: Sequence[CellOutcome],
     metric: Metric,
     folds: int | None,
     seed: int,
@@ -59,21 +61,24 @@ def compare_with(
         return []
     if folds:
         first, *others = (
-            np.mean([fold_scores(each.judged, each.folds, metric, folds) for each in side], axis=0)
+            np.mean([fold_scores(each.predictions, each.folds, metric, folds) for each in side], axis=0)
             for side in (baseline, *rivals)
         )
         p_values = [corrected_t_test(own - first, folds) for own in others]
     else:
-        judged = [[each.judged for each in side] for side in (baseline, *rivals)]
+        predictions = [[each.predictions for each in side] for side in (baseline, *rivals)]
         groups = [group_keys(each.pairs) for each in baseline]
-        p_values = randomisation_tests(judged[1:], judged[0], groups, metric, seed, rounds)
+        p_values = randomisation_tests(predictions[1:], predictions[0], groups, metric, seed, rounds)
     return [
-        Comparison(mean(a.judged.score(metric) - b.judged.score(metric) for a, b in zip(own, baseline, strict=True)), p)
+        Comparison(
+            mean(a.predictions.score(metric) - b.predictions.score(metric) for a, b in zip(own, baseline, strict=True)),
+            p,
+        )
         for own, p in zip(rivals, p_values, strict=True)
     ]
 
 
-def same_pairs(own: Sequence[Outcome], baseline: Sequence[Outcome]) -> bool:
+def same_pairs(own: Sequence[CellOutcome], baseline: Sequence[CellOutcome]) -> bool:
     return 0 < len(own) == len(baseline) and all(
         np.array_equal(a.folds, b.folds) and same_test(a.pairs, b.pairs) for a, b in zip(own, baseline, strict=True)
     )

@@ -2,20 +2,21 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from attrs import evolve, field, frozen
 
 from discoframe.errors import DiscoFrameError, located, suggest
 from discoframe.evaluation.significance import Metric
-from discoframe.evaluation.splits import Side
 from discoframe.plugin.options import convert, option, structure
 from discoframe.stages.recipe import Prior
 
+Side = Literal["train", "dev", "test"]
+
 
 @frozen(kw_only=True)
-class DataSet:
+class DataTable:
     """A `[data.NAME]` table."""
 
     path: tuple[str, ...] = field(metadata={"help": "Files, folders or globs, relative to the config file."})
@@ -31,6 +32,11 @@ class DataSet:
     part: Side | None = option(None, "Use only the documents on this side of the split.")
     weight: float = option(1.0, "How much each of its pairs counts in training.", minimum=1e-6)
     skip_bad_files: bool = option(False, "Count a file that cannot be read, and go on.")
+    neighbours: int = option(0, "How many sentences each mined pair takes along from either side.", minimum=0)
+
+    @property
+    def sample_size(self) -> int | tuple[tuple[str, int], ...] | None:
+        return tuple(self.per_label.items()) if isinstance(self.per_label, dict) else self.per_label
 
 
 @frozen(kw_only=True)
@@ -57,7 +63,9 @@ class EvaluationTable:
     pretrain: tuple[str, ...] = option((), "Sets to train on before those, for a classifier that can go on.")
     pretrain_on: Literal["label", "cue"] = option("label", "What that first stage learns to predict.")
     test: tuple[str, ...] = option((), "The sets to report on. The training set, the default, gives a held-out part.")
-    dev: str | None = option(None, "The set that tuning may see. A sweep's default is a part of the training set.")
+    dev: tuple[str, ...] = option(
+        (), "The sets that tuning may see, as one. A sweep's default is a part of each training set."
+    )
     test_share: float = option(0.1, "The share of documents held out for testing.", minimum=0.001, maximum=0.9)
     dev_share: float = option(0.1, "The share of documents held out for tuning.", minimum=0.001, maximum=0.9)
     pairwise: bool = option(False, "Fit and test a balanced two-way model for each pair of labels.")
@@ -68,6 +76,9 @@ class EvaluationTable:
     learning_curve: tuple[float, ...] = option((), "Also test the chosen cell at these shares of its training pairs.")
     equal_size: bool = option(True, "When a sweep compares filters, cut every cell's training set to the smallest.")
     shared_documents: bool = option(False, "Let training pairs come from the documents of a labelled test set.")
+    remove_leaks: bool = option(
+        True, "Drop training pairs that overlap held-out ones. Turn it off for an official split."
+    )
 
 
 @frozen(kw_only=True)
@@ -94,7 +105,7 @@ class Config:
     """One cell's settings, checked, with the sets' roles filled in."""
 
     experiment: Experiment
-    data: Mapping[str, DataSet]
+    data: Mapping[str, DataTable]
     model: ModelTable
     evaluation: EvaluationTable
 
@@ -109,16 +120,16 @@ class Config:
         return tuple(dict.fromkeys(self.evaluation.train[1:] + self.evaluation.pretrain))
 
 
-def parse_config(tables: Mapping[str, Any], *, sweeping: bool) -> Config:
+def parse_config(tables: Mapping[str, Any]) -> Config:
     experiment = structure(Experiment, tables, "an experiment", "key")
     with located("data"):
         sets = convert(experiment.data, dict[str, Any])
         if not sets or "path" in sets:
             raise DiscoFrameError('name each data set in a table of its own, such as [data.corpus] with path = "...".')
-    data = {name: _table(DataSet, values, f"data.{name}") for name, values in sets.items()}
+    data = {name: _table(DataTable, values, f"data.{name}") for name, values in sets.items()}
     evaluation = _table(EvaluationTable, experiment.evaluation, "evaluation")
     with located("evaluation"):
-        evaluation = _with_roles(evaluation, list(data), sweeping)
+        evaluation = _with_roles(evaluation, list(data))
     for name, each in data.items():
         with located(f"data.{name}.borrow"):
             for lender in (each.borrow or {}).values():
@@ -126,6 +137,18 @@ def parse_config(tables: Mapping[str, Any], *, sweeping: bool) -> Config:
         if isinstance(each.per_label, dict) and min(each.per_label.values(), default=0) < 1:
             raise DiscoFrameError(f"data.{name}.per_label: each size must be at least 1.")
     return Config(experiment, data, _table(ModelTable, experiment.model, "model"), evaluation)
+
+
+def with_default_dev(configs: Sequence[Config]) -> list[Config]:
+    """Cells that name no dev set are tuned on a part of each training set that they all have, or else of their own."""
+    common = set.intersection(*(set(config.evaluation.train) for config in configs))
+
+    def tuned(config: Config) -> Config:
+        sets = [name for name in config.evaluation.train if name in common or not common]
+        dev = tuple([name for name in sets if not config.data[name].part] or sets)
+        return evolve(config, evaluation=evolve(config.evaluation, dev=dev))
+
+    return [config if config.evaluation.dev or config.evaluation.folds else tuned(config) for config in configs]
 
 
 def expand(path: str) -> str:
@@ -140,21 +163,20 @@ def _table(cls: type[Any], values: object, key: str) -> Any:
         return structure(cls, convert(values, dict[str, Any]), "the table", "key")
 
 
-def _with_roles(evaluation: EvaluationTable, names: list[str], sweeping: bool) -> EvaluationTable:
+def _with_roles(evaluation: EvaluationTable, names: list[str]) -> EvaluationTable:
     if not evaluation.train and len(names) > 1:
         raise DiscoFrameError(f'say which set to train on, as in train = "{names[0]}".')
     mixed = tuple(dict.fromkeys(evaluation.train)) or (names[0],)
     train = mixed[0]
     test = tuple(dict.fromkeys(evaluation.test)) or (train,)
-    dev = evaluation.dev or (train if sweeping and not evaluation.folds else None)
-    for name in (*mixed, *evaluation.pretrain, *test, *filter(None, [dev])):
+    for name in (*mixed, *evaluation.pretrain, *test, *evaluation.dev):
         _check_name(name, names)
-    if dev in test and dev not in mixed:
+    for dev in set(evaluation.dev).intersection(test).difference(mixed):
         raise DiscoFrameError(
             f'"{dev}" is both dev and test, so the choice would be made on test. '
             "Leave out dev, and tuning will use a part of the training set."
         )
-    if evaluation.folds and (dev or test != (train,)):
+    if evaluation.folds and (evaluation.dev or test != (train,)):
         raise DiscoFrameError("folds cross-validates the training set alone. Leave out test and dev, or folds.")
     if not all(0 < fraction <= 1 for fraction in evaluation.learning_curve):
         raise DiscoFrameError("learning_curve takes shares above 0 and up to 1, such as [0.1, 0.3].")
@@ -164,7 +186,7 @@ def _with_roles(evaluation: EvaluationTable, names: list[str], sweeping: bool) -
         raise DiscoFrameError("repeats needs folds.")
     if evaluation.test_share + evaluation.dev_share >= 1:
         raise DiscoFrameError("test_share and dev_share leave nothing to train on.")
-    return evolve(evaluation, train=mixed, test=test, dev=dev)
+    return evolve(evaluation, train=mixed, test=test)
 
 
 def _check_name(name: str, names: list[str]) -> None:

@@ -1,162 +1,115 @@
-"""Fitting and testing all the folds of some cells: from the cache where it can, and on the workers where that pays."""
+"""Running the fits of some groups: from the cache where it can, and on the workers where that pays."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from math import ceil
 
-from attrs import evolve, frozen
-
-from discoframe.errors import DiscoFrameError
-from discoframe.evaluation.metrics import Judged
-from discoframe.experiment.folds import Folding
-from discoframe.experiment.outcome import Gathering, Outcome
-from discoframe.experiment.planning import Cell
-from discoframe.experiment.trials import Answers, Fold, Result, Target, Task, Trial, run_trials
+from discoframe.data.funnel import Stage, totals
+from discoframe.evaluation.metrics import Predictions
+from discoframe.experiment.fits import Fit, FitData, FitResult, Target, Task, run_fits
+from discoframe.experiment.groups import Group
+from discoframe.experiment.outcome import CellOutcome, FoldAnswers
 from discoframe.plugin.events import FoldFinished
-from discoframe.runtime.finished import Entry
-from discoframe.runtime.workers import Done, Workers
+from discoframe.runtime.cached_map import Caching, cached_map
+from discoframe.runtime.keys import with_input
+from discoframe.runtime.workers import Workers
 from discoframe.stages.engine import Engine
-from discoframe.stages.model import Model, check_saveable
+from discoframe.stages.model import Model
 
-_MOST_IN_A_BUNDLE = 10
-
-
-@frozen(eq=False)
-class _Work:
-    """A fold for some cells, with the results that the cache has."""
-
-    folding: Folding
-    cells: Sequence[Cell]
-    known: list[Result | None]
-    trial: Trial
-    """Of the other cells."""
+_MOST_IN_A_BATCH = 10
 
 
-def outcomes_of(
-    engine: Engine, foldings: Sequence[Folding], title: str, *, announce: bool = False, keep_models: bool = False
-) -> list[Outcome]:
-    """In the order of cell, target and task. With `announce`, observers hear of each fold."""
-    total = sum(len(folding) * len(folding.cells) for folding in foldings)
-    gathered: dict[tuple[int, Target, Task], Gathering] = defaultdict(Gathering)
+def fit_and_test(
+    engine: Engine, groups: Sequence[Group], title: str, *, announce: bool = False, keep_models: bool = False
+) -> tuple[list[CellOutcome], dict[int, list[Stage]]]:
+    """The outcomes, in the order of cell, target and task; and by cell, what its folds left out or failed on.
+
+    With `announce`, observers hear of each fold.
+    """
+    group_of = {cell.number: group for group in groups for cell in group.cells}
+    total = sum(group.size for group in group_of.values())
+    answers: dict[tuple[int, Target, Task], list[FoldAnswers]] = defaultdict(list)
+    stages: dict[int, list[Stage]] = defaultdict(list)
+    workers = engine.workers if _worth_sending(engine.workers, groups) else Workers()
     engine.workers.progress(title, 0, total, "models")
-    for done, (folding, cell, fold, result) in enumerate(_results(engine.workers, foldings, keep_models), 1):
-        for target, answers in zip(fold.targets, result.answers, strict=True):
-            gathered[cell.number, target, fold.task].add(fold, target, answers, result.model)
+    results = _results(
+        workers, groups, _batches(groups, workers.jobs, keep_models), "models" if keep_models else "folds"
+    )
+    for done, (fit, result) in enumerate(results, 1):
+        data, group = fit.data, group_of[fit.cell]
+        for target, own in zip(data.targets, result.answers, strict=True):
+            answers[fit.cell, target, data.task].append(FoldAnswers.of(data, target, own, result.model))
+        stages[fit.cell] += [*(data.stages if data.task == group.tasks[0] else ()), *result.failures]
         if announce and engine.registry.is_observed("fold_finished"):
-            engine.registry.notify("fold_finished", _event(folding, cell, fold, result))
+            engine.registry.notify("fold_finished", _event(group, fit, result))
         engine.workers.progress(title, done, total, "models")
     outcomes = [
-        gathered.pop((cell.number, target, task)).outcome(cell, target, task, folding.tested(target, task))
-        for folding in foldings
-        for cell in folding.cells
-        for target in folding.targets
-        for task in folding.tasks
-        if (cell.number, target, task) in gathered
+        CellOutcome.of(number, group.cell.engine.seed, target, task, group.tested(target, task), folds)
+        for number, group in sorted(group_of.items())
+        for target in group.targets
+        for task in group.tasks
+        if (folds := answers.pop((number, target, task), None))
     ]
-    return sorted(outcomes, key=lambda outcome: outcome.cell)
+    return outcomes, {number: totals(own, ", over all folds") for number, own in stages.items()}
 
 
-def whole_model(folding: Folding) -> Model:
-    fold, cell = folding.whole(), folding.cell
-    entry = _entry("models", cell, fold.digests())
-    if not (model := _stored_model(cell, fold, entry)):
-        folding.intern()
-        model = fold.encoded(cell.recipe).fit(cell.recipe)
-        if not fold.failures:
-            _store_model(model, entry)
-    return model
+def fit_whole(group: Group) -> Model:
+    """The model of the group's first cell on all its training pairs."""
+    fit = Fit(group.cell.number, group.cell.recipe, group.whole(), keep_model=True)
+    [(_, result)] = _results(Workers(), [group], [[fit]], "models")
+    assert result.model
+    return result.model
 
 
 def _results(
-    workers: Workers, foldings: Sequence[Folding], keep_models: bool
-) -> Iterator[tuple[Folding, Cell, Fold, Result]]:
-    workers = workers if _worth_sending(workers, foldings) else Workers()
-    waiting: deque[list[_Work]] = deque()
+    workers: Workers, groups: Sequence[Group], batches: Iterable[list[Fit]], part: str
+) -> Iterator[tuple[Fit, FitResult]]:
+    group_of = {cell.number: group for group in groups for cell in group.cells}
+    keys, digests = groups[0].cell.engine.keys, lru_cache(1)(FitData.digests)
 
-    def tasks() -> Iterator[list[Trial] | Done[list[list[Result]]]]:
-        for bundle in _bundles(foldings, workers.jobs, keep_models):
-            waiting.append(bundle)
-            if any(work.trial.recipes for work in bundle):
-                bundle[0].folding.intern()
-                yield [work.trial for work in bundle]
-            else:
-                yield Done([[] for _ in bundle])
+    def key(fit: Fit) -> bytes | None:
+        recipe = fit.recipe
+        settings = [plan.layers_by_step for plan in recipe.plans], recipe.prior, fit.keep_model
+        setup = keys.of([*recipe.components, *recipe.annotators], settings) if keys else None
+        return setup and with_input(setup, digests(fit.data))
 
-    for results in workers.map(partial(run_trials, keep_models=keep_models), tasks()):
-        for work, fresh in zip(waiting.popleft(), map(iter, results), strict=True):
-            for cell, known in zip(work.cells, work.known, strict=True):
-                result = known or next(fresh)
-                if result.model and result.keepable:
-                    _store_model(result.model, _entry("models", cell, work.trial.fold.digests()))
-                yield work.folding, cell, work.trial.fold, result
+    caching = Caching(part=part, key=key, encode=FitResult.encode, decode=FitResult.decode, store_each=True)
+    return cached_map(workers, run_fits, batches, caching, lambda fits: group_of[fits[0].cell].intern())
 
 
-def _worth_sending(workers: Workers, foldings: Sequence[Folding]) -> bool:
+def _worth_sending(workers: Workers, groups: Sequence[Group]) -> bool:
     """Pairs on disk travel as paths. Those in memory cost more to send than a few models take to fit."""
-    cells = [cell for folding in foldings for cell in folding.cells]
     if workers.chosen:
         return True
-    if any(getattr(cell.recipe.classifier.instance, "alone", False) for cell in cells):
+    if any(cell.recipe.classifier.api.alone for group in groups for cell in group.cells):
         return False
-    return any(folding.cell.config.evaluation.folds or folding.parts.train.pairs.on_disk for folding in foldings)
+    return any(group.data.split.rules.folds or group.data.split.train.pairs.on_disk for group in groups)
 
 
-def _bundles(foldings: Sequence[Folding], jobs: int, keep_models: bool) -> Iterator[list[_Work]]:
-    """Folds travel together, so that the pairs that they share are sent once; cells part only to busy every worker."""
-    folds = sum(map(len, foldings))
-    for folding in foldings:
-        size = 1 if jobs == 1 or folding.parts.train.pairs.on_disk else min(_MOST_IN_A_BUNDLE, folds // (4 * jobs))
-        ways = min(len(folding.cells), ceil(jobs / folds))
-        works = (_work(folding, folding.cells[i::ways], fold, keep_models) for fold in folding for i in range(ways))
-        while bundle := list(islice(works, max(1, size))):
-            yield bundle
+def _batches(groups: Sequence[Group], jobs: int, keep_models: bool) -> Iterator[list[Fit]]:
+    """Batch the folds, so that shared pairs are sent once. Split a fold's cells only when workers would sit idle."""
+    folds = sum(group.size for group in groups)
+    for group in groups:
+        size = 1 if jobs == 1 or group.data.split.train.pairs.on_disk else min(_MOST_IN_A_BATCH, folds // (4 * jobs))
+        ways = min(len(group.cells), ceil(jobs / folds))
+        shares = (
+            [Fit(cell.number, cell.recipe, data, keep_models) for cell in group.cells[i::ways]]
+            for data in group.fit_data()
+            for i in range(ways)
+        )
+        while batch := [fit for fits in islice(shares, max(1, size)) for fit in fits]:
+            yield batch
 
 
-def _work(folding: Folding, cells: Sequence[Cell], fold: Fold, keep_models: bool) -> _Work:
-    digests = fold.digests() if folding.cell.engine.finished.folder else []
-    known: list[Result | None] = []
-    recipes, entries = [], []
-    for cell in cells:
-        answers = (entry := _entry("folds", cell, digests)).read(list[Answers])
-        model = _stored_model(cell, fold, _entry("models", cell, digests)) if keep_models else None
-        known.append(None if answers is None or (keep_models and not model) else Result(answers, model))
-        if not known[-1]:
-            recipes.append(cell.recipe)
-            entries.append(entry)
-    return _Work(folding, cells, known, Trial(fold, recipes, entries))
-
-
-def _entry(kind: str, cell: Cell, digests: list[object]) -> Entry:
-    recipe = cell.recipe
-    settings = [plan.division for plan in recipe.plans], recipe.prior
-    return cell.engine.finished.shelf(kind, [*recipe.components, *recipe.annotators], settings).entry(digests)
-
-
-def _stored_model(cell: Cell, fold: Fold, entry: Entry) -> Model | None:
-    with suppress(DiscoFrameError):
-        if entry.path and entry.exists():
-            model = Model.load(entry.path, cell.engine.registry)
-            return evolve(model, recipe=cell.recipe.on(Workers()), funnel=fold.train.funnel)
-    return None
-
-
-def _store_model(model: Model, entry: Entry) -> None:
-    with suppress(DiscoFrameError, OSError):
-        if entry.path:
-            check_saveable(model.recipe)
-            model.save(entry.path)
-
-
-def _event(folding: Folding, cell: Cell, fold: Fold, result: Result) -> FoldFinished:
-    task = fold.task
+def _event(group: Group, fit: Fit, result: FitResult) -> FoldFinished:
+    data, task = fit.data, fit.data.task
     accuracy = {
-        target.name: Judged.of(
-            folding.targets[target].take(part.rows), task.labels, answers.best, balanced=task.balanced
+        target.name: Predictions.of(
+            group.targets[target].take(part.rows), task.labels, own.best, balanced=task.balanced
         ).score()
-        for (target, part), answers in zip(fold.targets.items(), result.answers, strict=True)
+        for (target, part), own in zip(data.targets.items(), result.answers, strict=True)
         if target.part == "test"
     }
-    return FoldFinished(cell.number, task.name, fold.repeat, fold.number, accuracy)
+    return FoldFinished(fit.cell, task.name, data.repeat, data.fold, accuracy)

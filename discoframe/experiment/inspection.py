@@ -5,70 +5,60 @@ from typing import Any
 
 from attrs import evolve
 
-from discoframe.data.hashing import group_keys
+from discoframe.data.memo import Memo
 from discoframe.data.pairset import PairSet
 from discoframe.errors import DiscoFrameError
-from discoframe.evaluation.audit import Finding, cues_left, shape_alone, shared_spans
+from discoframe.evaluation.audit import AuditCheck, cues_left, shape_alone, shared_spans
 from discoframe.evaluation.scores import score
-from discoframe.evaluation.splits import fold_numbers
-from discoframe.experiment.datasets import DataSets
-from discoframe.experiment.fitting import outcomes_of
-from discoframe.experiment.folds import Folding
-from discoframe.experiment.outcome import Outcome, rows_of, scored_on
-from discoframe.experiment.parts import Parts
+from discoframe.experiment.fitting import fit_and_test
+from discoframe.experiment.groups import Group
+from discoframe.experiment.outcome import CellOutcome, rows_of, scored_on
 from discoframe.experiment.planning import Cell
+from discoframe.experiment.splitting import Split, folds
+from discoframe.experiment.training_data import CellData
 from discoframe.stages.recipe import plan_recipe
 
 
-def learning_curve(cell: Cell, parts: Parts, data: DataSets, whole: list[Outcome]) -> list[dict[str, Any]]:
+def learning_curve(cell: Cell, data: CellData, memo: Memo, whole: list[CellOutcome]) -> list[dict[str, Any]]:
     """Test rows at each fraction. Smaller samples lie inside larger ones, and the test pairs stay the same."""
-    fractions = sorted(set(cell.config.evaluation.learning_curve) - {1.0})
-    counts, rows = parts.train.pairs.label_counts(), []
-    for fraction in [*fractions, 1.0] if cell.config.evaluation.learning_curve else ():
+    train, fractions, rows = data.split.train, cell.config.evaluation.learning_curve, []
+    for fraction in sorted({*fractions, 1.0}) if fractions else ():
         outcomes = whole
         if fraction < 1:
-            sizes = {label: max(1, round(count * fraction)) for label, count in counts.items()}
-            smaller = evolve(parts, train=parts.train.cut(sizes, cell.engine.seed, "beyond the fraction"))
-            outcomes = outcomes_of(
-                cell.engine, [Folding([cell], data.keep(smaller), data)], f"learning curve at {fraction:g}"
-            )
+            sizes = {label: max(1, round(count * fraction)) for label, count in train.pairs.label_counts().items()}
+            smaller = evolve(data.split, train=train.cut(sizes, cell.engine.seed, "beyond the fraction"))
+            group = Group.of([cell], evolve(data, split=smaller), memo)
+            outcomes, _ = fit_and_test(cell.engine, [group], f"learning curve at {fraction:g}")
         rows += [{"fraction": fraction} | row for row in rows_of(scored_on(outcomes, cell.number, "test"))]
     return rows
 
 
-def audit(cell: Cell, parts: Parts, data: DataSets) -> list[Finding]:
-    name = cell.config.train
-    findings: list[Finding | None] = [shared_spans(test, _divisions(cell, parts, test)) for test in parts.tests]
-    findings += [
-        cues_left(each, pairs) for each, pairs in (parts.tests | parts.others | {name: parts.train.pairs}).items()
+def audit(cell: Cell, split: Split, memo: Memo) -> list[AuditCheck]:
+    sets = split.tests | split.others | {cell.config.train: split.train.pairs}
+    return [
+        *(shared_spans(name, _training_and_test(split, test)) for name, test in split.tests.items()),
+        *filter(None, map(cues_left, sets, sets.values())),
+        *_shape_alone(cell, split, memo),
     ]
-    return [*filter(None, findings), *_shape_findings(cell, parts, data)]
 
 
-def _divisions(cell: Cell, parts: Parts, name: str) -> Iterator[tuple[PairSet, PairSet]]:
-    test, folds = parts.tests[name], cell.config.evaluation.folds
-    if not folds:
-        yield sum(parts.others.values(), parts.train.pairs), test
-        return
-    numbers = fold_numbers(group_keys(test), folds, cell.engine.seed, 0)
-    for number in range(folds):
-        yield parts.train.pairs.take(numbers[parts.train.rows] != number), test.take(numbers == number)
+def _training_and_test(split: Split, test: PairSet) -> Iterator[tuple[PairSet, PairSet]]:
+    if split.rules.folds:
+        yield from ((split.train.pairs.take(fold.train), test.take(fold.tested)) for fold in folds(split, 1))
+    else:
+        yield sum(split.others.values(), split.train.pairs), test
 
 
-def _shape_findings(cell: Cell, parts: Parts, data: DataSets) -> list[Finding]:
+def _shape_alone(cell: Cell, split: Split, memo: Memo) -> list[AuditCheck]:
     probe = cell.engine.registry.defaults.audit
     try:
         recipe = plan_recipe(cell.engine, probe["encoders"], probe["classifier"])
     except (KeyError, DiscoFrameError):
         # Its components may have been taken out of the manifest.
         return []
-    once = evolve(
-        cell,
-        config=evolve(cell.config, evaluation=evolve(cell.config.evaluation, repeats=1, pretrain=())),
-        recipe=recipe,
-    )
-    folding = Folding([once], data.keep(evolve(parts, dev=None, late_filters=())), data)
+    config = evolve(cell.config, evaluation=evolve(cell.config.evaluation, repeats=1, pretrain=()))
+    group = Group.of([evolve(cell, config=config, recipe=recipe)], CellData(evolve(split, dev={})), memo)
     return [
-        shape_alone(each.target.name, each.task.name, score(each.judged, each.pairs, cell.engine.seed, subsets=False))
-        for each in outcomes_of(cell.engine, [folding], "leak audit")
+        shape_alone(each.target.name, each.task.name, score(each.predictions, each.pairs, each.seed, subsets=False))
+        for each in fit_and_test(cell.engine, [group], "leak audit")[0]
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,10 @@ from attrs import asdict, evolve, field, frozen
 
 from discoframe.errors import DiscoFrameError, located
 from discoframe.experiment import sweep
-from discoframe.experiment.config import Config, DataSet, Experiment, expand, parse_config
-from discoframe.experiment.fingerprint import fingerprint
+from discoframe.experiment.config import Config, DataTable, Experiment, expand, parse_config, with_default_dev
 from discoframe.files.source import Source
 from discoframe.plugin.component import Component
+from discoframe.plugin.kinds import Annotator, BaseComponent, Executor, Filter, Miner, Reader
 from discoframe.plugin.options import file_options, is_path, structure, values_of
 from discoframe.plugin.registry import Registry
 from discoframe.plugin.spec import package_file
@@ -21,9 +22,8 @@ from discoframe.stages.filter import FilterStep, plan_filters
 from discoframe.stages.inputs import Inputs, PathLike, find_inputs
 from discoframe.stages.labels import Selection, selection
 from discoframe.stages.layers import LayerPlan, providers, refuse_document_layers
-from discoframe.stages.mine import Mining, plan_mining
-from discoframe.stages.model import check_saveable
-from discoframe.stages.recipe import Recipe, plan_recipe
+from discoframe.stages.mine import MiningPlan, plan_mining
+from discoframe.stages.recipe import Recipe, plan_recipe, usual_encoders
 
 QUICKSTART = "quickstart"
 PACKAGED = "package:"
@@ -32,11 +32,11 @@ PACKAGED = "package:"
 @frozen(eq=False)
 class DataPlan:
     name: str
-    spec: DataSet
+    table: DataTable
     inputs: Inputs
-    reader: Component[Any] | None
+    reader: Component[Reader] | None
     selection: Selection
-    miners: tuple[Component[Any], ...]
+    miners: tuple[Component[Miner], ...]
     filters: tuple[FilterStep, ...]
 
 
@@ -46,33 +46,36 @@ class Cell:
 
     number: int
     settings: dict[str, Any]
+    positions: tuple[int, ...]
+    """Cells that differ only in their seeds have the same."""
     config: Config
     engine: Engine
     data: dict[str, DataPlan]
     """The sets that the cell uses."""
     recipe: Recipe
 
-    def mining(self, name: str, filters: list[Component[Any]]) -> Mining:
-        return plan_mining(self.engine, self.data[name].miners, filters)
+    def mining(self, name: str, filters: list[Component[Filter]]) -> MiningPlan:
+        data = self.data[name]
+        return plan_mining(self.engine, data.miners, filters, data.selection, data.table.neighbours)
 
     def layer_plans(self, name: str) -> list[LayerPlan]:
         """Those of a set's mining and filters."""
         data = self.data[name]
-        mining = [self.mining(name, [step.filter for step in data.filters]).plan] if data.miners else []
+        mining = [self.mining(name, [step.filter for step in data.filters]).layers] if data.miners else []
         return [*mining, *(step.plan for step in data.filters)]
 
-    def annotators(self) -> list[Component[Any]]:
+    def annotators(self) -> list[Component[Annotator]]:
         """The preferred ones, then any others that will run. Preferring all in this order changes no plan."""
         plans = [*self.recipe.plans, *(plan for name in self.data for plan in self.layer_plans(name))]
         used = providers(plans)
 
-        def passed_over(annotator: Component[Any]) -> int:
-            return sum(used.get(layer, annotator).name != annotator.name for layer in annotator.layers("provides"))
+        def passed_over(annotator: Component[Annotator]) -> int:
+            return sum(used.get(layer, annotator).name != annotator.name for layer in annotator.provides)
 
         # Listing an annotator for a layer that miners choose for themselves would overrule them.
-        by_miners = {layer for data in self.data.values() for layer in self.engine.for_miners(data.miners).providers}
+        by_miners = {layer for data in self.data.values() for layer in self.engine.suiting(data.miners).providers}
         by_miners -= self.engine.providers.keys()
-        others = [each for each in used.values() if by_miners.isdisjoint(each.layers("provides"))]
+        others = [each for each in used.values() if by_miners.isdisjoint(each.provides)]
         annotators = [*self.engine.annotators, *sorted(others, key=passed_over)]
         return list({each.name: each for each in annotators}.values())
 
@@ -81,7 +84,7 @@ class Cell:
         base, recipe = self.engine.base.resolve(), self.recipe
         top = asdict(self.config.experiment, recurse=False, filter=lambda key, _: key.name != "sweep")
         return top | {
-            "executor": top["executor"] and _table(self.engine.build("executor", top["executor"])),
+            "executor": top["executor"] and _table(self.engine.build(Executor, top["executor"])),
             "plugins": [str(base / expand(path)) for path in self.config.experiment.plugins],
             "annotators": [_table(each) for each in self.annotators()],
             "data": {name: _defaulted_data(data, base) for name, data in self.data.items()},
@@ -129,11 +132,11 @@ def plan_experiment(
         with located("executor"):
             engine = Engine(registry, jobs=top.jobs, executor=top.executor, base=base, cache=top.cache)
         combinations = list(sweep.cells(tables))
+        configs = [parse_config(each.tables) for each in combinations]
+        if len({each.positions for each in combinations}) > 1:
+            configs = with_default_dev(configs)
         planner = _Planner(engine, dry_run)
-        cells = [
-            planner.cell(number, chosen, parse_config(cell, sweeping=len(combinations) > 1))
-            for number, (chosen, cell) in enumerate(combinations)
-        ]
+        cells = list(map(planner.cell, count(), combinations, configs))
     return Plan(
         top.name,
         engine,
@@ -148,35 +151,37 @@ class _Planner:
     def __init__(self, engine: Engine, dry_run: bool) -> None:
         self._engine = engine
         self._dry_run = dry_run
-        self._inputs: dict[bytes, Inputs] = {}
+        self._inputs: dict[object, Inputs] = {}
         self._ids: dict[Path | None, str] = {}
         self.missing: list[str] = []
         self.notes: list[str] = []
 
-    def cell(self, number: int, settings: dict[str, Any], config: Config) -> Cell:
+    def cell(self, number: int, combination: sweep.Combination, config: Config) -> Cell:
         with located("annotators"):
             engine = self._engine.variant(config.experiment.annotators, config.experiment.seed)
         model, evaluation = config.model, config.evaluation
         recipe = plan_recipe(engine, model.encoders, model.classifier, model.filters, prior=model.prior, prefix="model")
-        if evaluation.pretrain and not getattr(recipe.classifier.instance, "continues", False):
+        if evaluation.pretrain and not recipe.classifier.api.continues:
             raise DiscoFrameError(
                 f"evaluation.pretrain: {recipe.classifier} cannot go on from an earlier model. Mix the sets in train."
             )
-        try:
-            check_saveable(recipe)
-        except DiscoFrameError as error:
-            self.notes.append(f"No model will be saved if this is chosen: {error}")
-        used = {config.train, *config.other_training, *evaluation.test, evaluation.dev}
+        if reason := recipe.unsaveable:
+            self.notes.append(f"No model will be saved if this is chosen: {reason}")
+        if not evaluation.remove_leaks:
+            self.notes.append("remove_leaks is off, so training keeps any pairs that overlap the held-out ones.")
+        used = {config.train, *config.other_training, *evaluation.test, *evaluation.dev}
         used |= {
-            lender for name, spec in config.data.items() if name in used for lender in (spec.borrow or {}).values()
+            lender for name, table in config.data.items() if name in used for lender in (table.borrow or {}).values()
         }
-        data = {name: self._data(engine, name, spec, name in used) for name, spec in config.data.items()}
-        cell = Cell(number, settings, config, engine, {name: data[name] for name in data if name in used}, recipe)
+        data = {name: self._data(engine, name, table, name in used) for name, table in config.data.items()}
+        cell = Cell(
+            number, *combination[:2], config, engine, {name: data[name] for name in data if name in used}, recipe
+        )
         with self._may_be_missing("model"):
             for component in recipe.components:
                 component.checked()
         for name, plan in cell.data.items():
-            if name != config.train and (learner := next((step for step in plan.filters if step.learns), None)):
+            if name != config.train and (learner := next((step for step in plan.filters if step.filter.learns), None)):
                 raise DiscoFrameError(
                     f"data.{name}.filters: {learner.filter} learns, so only the first training set can use it."
                 )
@@ -187,27 +192,27 @@ class _Planner:
                     each.check(plan.inputs.given_layers)
         return cell
 
-    def _data(self, engine: Engine, name: str, spec: DataSet, used: bool) -> DataPlan:
+    def _data(self, engine: Engine, name: str, table: DataTable, used: bool) -> DataPlan:
         with located(f"data.{name}.reader"):
-            reader = None if spec.reader is None else engine.build("reader", spec.reader)
+            reader = None if table.reader is None else engine.build(Reader, table.reader)
         with located(f"data.{name}.miners"):
-            miners = engine.build_all("miner", spec.miners)
+            miners = engine.build_all(Miner, table.miners)
         with located(f"data.{name}.filters"):
-            filters = engine.build_all("filter", spec.filters)
+            filters = engine.build_all(Filter, table.filters)
             if not miners:
-                refuse_document_layers(filters)
+                refuse_document_layers(engine, filters)
             steps = plan_filters(engine, filters)
         with located(f"data.{name}.labels"):
-            chosen = selection(engine, spec.types, spec.labels)
-        key = fingerprint(spec.path, reader, bool(miners))
+            chosen = selection(engine, table.types, table.labels)
+        key = table.path, reader, bool(miners)
         with self._may_be_missing(f"data.{name}.path"):
             if used and key not in self._inputs:
-                paths = [_data_path(path) for path in spec.path]
+                paths = [_data_path(path) for path in table.path]
                 self._inputs[key] = find_inputs(engine, paths, "documents" if miners else "pairs", reader)
                 # A file that two sets reach from different folders must be one document to both.
                 for source, _ in self._inputs[key].files:
                     source.id = self._ids.setdefault(source.path and source.path.resolve(), source.id)
-        return DataPlan(name, spec, self._inputs.get(key, Inputs(())), reader, chosen, miners, steps)
+        return DataPlan(name, table, self._inputs.get(key, Inputs(())), reader, chosen, miners, steps)
 
     @contextmanager
     def _may_be_missing(self, key: str) -> Iterator[None]:
@@ -228,7 +233,7 @@ def _with_default_model(tables: dict[str, Any], settings: Mapping[str, Any], reg
     if any("model.encoders." in key for key in (*settings, *sweep.axes(tables))):
         with located("model.classifier"):
             classifier = registry.build("classifier", settings.get("model.classifier", model["classifier"]), base=None)
-        model.setdefault("encoders", registry.defaults.encoders_for(classifier.name))
+        model.setdefault("encoders", usual_encoders(registry, classifier))
     return tables | {"model": model}
 
 
@@ -249,7 +254,7 @@ def _data_path(path: str) -> str:
     return expand(path)
 
 
-def _table(component: Component[Any]) -> dict[str, Any]:
+def _table(component: Component[BaseComponent]) -> dict[str, Any]:
     """The component's table, with the user's own files at their absolute paths."""
     table, resolved = component.config, values_of(component.instance)
 
@@ -265,12 +270,12 @@ def _table(component: Component[Any]) -> dict[str, Any]:
 
 
 def _defaulted_data(data: DataPlan, base: Path) -> dict[str, Any]:
-    spec = data.spec
-    own_map = isinstance(spec.labels, str) and is_path("label_map", spec.labels)
-    return asdict(spec, recurse=False) | {
-        "path": [path if path.startswith((PACKAGED, "$", "~")) else str(base / path) for path in spec.path],
+    table = data.table
+    own_map = isinstance(table.labels, str) and is_path("label_map", table.labels)
+    return asdict(table, recurse=False) | {
+        "path": [path if path.startswith((PACKAGED, "$", "~")) else str(base / path) for path in table.path],
         "reader": data.reader and _table(data.reader),
-        "labels": data.selection.rules if own_map else spec.labels,
+        "labels": data.selection.rules if own_map else table.labels,
         "miners": [_table(miner) for miner in data.miners],
         "filters": [_table(step.filter) for step in data.filters],
     }

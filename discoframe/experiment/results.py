@@ -12,9 +12,9 @@ from discoframe.data.frames import frame, html_table
 from discoframe.data.funnel import Stage
 from discoframe.errors import DiscoFrameError
 from discoframe.experiment.comparison import Comparison, compare_with, same_pairs
-from discoframe.experiment.outcome import Outcome
+from discoframe.experiment.fits import Target
+from discoframe.experiment.outcome import CellOutcome
 from discoframe.experiment.sweep import show
-from discoframe.experiment.trials import Target
 from discoframe.files import run_folder
 from discoframe.stages.model import Model
 
@@ -56,7 +56,7 @@ class Results:
     notes: list[str]
     model: Model | None = None
     """The chosen cell's model, fitted on all training data."""
-    outcomes: Sequence[Outcome] = field(factory=tuple)
+    outcomes: Sequence[CellOutcome] = field(factory=tuple)
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:

@@ -1,63 +1,66 @@
 """Running a planned experiment."""
 
 from collections.abc import Iterator, Sequence
-from statistics import mean
 
 from attrs import evolve
 
 from discoframe.data.funnel import Stage
+from discoframe.data.memo import Memo
 from discoframe.errors import located
-from discoframe.experiment.comparison import compare_cells, same_pairs
-from discoframe.experiment.datasets import DataSets
-from discoframe.experiment.fitting import outcomes_of, whole_model
-from discoframe.experiment.folds import Folding, foldings_of
+from discoframe.evaluation.scores import unknown_labels_note
+from discoframe.experiment import choosing
+from discoframe.experiment.comparison import compare_cells
+from discoframe.experiment.examples import sample_pairs
+from discoframe.experiment.fitting import fit_and_test, fit_whole
+from discoframe.experiment.groups import Group, groups_of
 from discoframe.experiment.inspection import audit, learning_curve
-from discoframe.experiment.outcome import Outcome, rows_of, scored_on
-from discoframe.experiment.parts import divide, final_parts
+from discoframe.experiment.outcome import CellOutcome, rows_of, scored_on
 from discoframe.experiment.planning import Cell, Plan
 from discoframe.experiment.results import Results, Row, plain
-from discoframe.experiment.samples import sample_pairs
 from discoframe.experiment.signature import sign
+from discoframe.experiment.splitting import Split
+from discoframe.experiment.training_data import data_of_cells, final_data
 from discoframe.plugin.events import RunFinished, RunStarted
 from discoframe.stages.model import Model
 
 
 def run_plan(plan: Plan) -> Results:
-    engine = plan.engine
+    engine, cells, memo = plan.engine, plan.cells, Memo()
     with engine:
-        engine.registry.notify("run_started", RunStarted(plan.name, len(plan.cells)))
+        engine.registry.notify("run_started", RunStarted(plan.name, len(cells)))
         signature, versions = sign(plan)
-        data = DataSets(plan.cells)
-        divided = divide(plan.cells, data)
-        foldings = foldings_of(plan.cells, divided, data)
-        first = plan.cells[0].config.evaluation
-        only_model = len(plan.cells) == len(foldings[0]) == 1 and not first.pairwise and first.dev not in first.train
-        outcomes = outcomes_of(engine, foldings, "fit and test", announce=True, keep_models=only_model)
-        cell = _choose(plan.cells, outcomes)
-        parts, evaluation, seed = divided[cell.number], cell.config.evaluation, cell.engine.seed
-        model = outcomes[0].model or _final_model(cell, data)
-        comparisons = compare_cells(outcomes, evaluation.metric, first.folds, seed)
-        tested = scored_on(outcomes, cell.number, "test")
-        scores = rows_of(outcomes, tested)
-        rows = [_row(plan, *both, comparisons, signature) for both in zip(outcomes, scores, strict=True)]
+        data = data_of_cells(cells, memo)
+        groups, first = groups_of(cells, data, memo), cells[0].config.evaluation
+        # Where one model is all that there is to fit, and no dev part is to rejoin its pairs, it is the final model.
+        only_model = len(cells) == groups[0].size == 1 and not first.pairwise and not {*first.dev} & {*first.train}
+        outcomes, stages = fit_and_test(engine, groups, "fit and test", announce=True, keep_models=only_model)
+        cell = choosing.choose(cells, choosing.mean_scores(cells, outcomes, choosing.deciding_part(cells)))
+        split, tested = data[cell.number].split, scored_on(outcomes, cell.number, "test")
+        model = outcomes[0].model or _final_model(cell, cells, memo)
+        comparisons = compare_cells(outcomes, first.metric, first.folds, cell.engine.seed)
+        rows: dict[str, list[Row]] = {"test": [], "dev": []}
+        for outcome, scores in zip(outcomes, rows_of(outcomes, tested), strict=True):
+            rows[outcome.target.part].append(_row(cells[outcome.cell], outcome, scores, comparisons, signature))
         stored = {
-            "rows": [row for row, outcome in zip(rows, outcomes, strict=True) if outcome.target.part == "test"],
-            "dev_rows": [row for row, outcome in zip(rows, outcomes, strict=True) if outcome.target.part == "dev"],
+            "rows": rows["test"],
+            "dev_rows": rows["dev"],
             "comparisons": comparisons,
-            "cells": sorted(_cells(foldings), key=lambda row: row["cell"]),
+            "cells": [_cell_row(each, data[each.number].split, stages[each.number]) for each in cells],
             "config": cell.defaulted(),
             "sweep": plan.sweep,
-            "learning_curve": learning_curve(cell, parts, data, tested),
-            "audit": audit(cell, parts, data),
-            "samples": sample_pairs(parts.train.pairs, data.source(cell, cell.config.train), cell.recipe, seed),
+            "learning_curve": learning_curve(cell, data[cell.number], memo, tested),
+            "audit": audit(cell, split, memo),
+            "samples": sample_pairs(
+                split.train.pairs, split.sets[cell.config.train].corpus.pairs, cell.recipe, cell.engine.seed
+            ),
             "features": {label: [each._asdict() for each in own] for label, own in model.features().items()},
+            "notes": [*plan.notes, *_notes(cells, cell, outcomes, rows["test"])],
         }
     results = Results(
         name=plan.name,
         signature=signature,
         versions=versions,
         chosen=cell.number,
-        notes=[*plan.notes, *_caveats(plan.cells, outcomes)],
         model=model,
         outcomes=outcomes,
         **plain(stored),
@@ -66,57 +69,36 @@ def run_plan(plan: Plan) -> Results:
     return results
 
 
-def _choose(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> Cell:
-    """The first cell with the best mean over its tasks: on dev, or cross-validated within the training set."""
-
-    def merit(cell: Cell) -> float:
-        return mean(each.judged.score(cell.config.evaluation.metric) for each in _deciding(cell, outcomes))
-
-    return max(cells, key=merit) if len(cells) > 1 else cells[0]
-
-
-def _deciding(cell: Cell, outcomes: Sequence[Outcome]) -> list[Outcome]:
-    return scored_on(outcomes, cell.number, "test" if cell.config.evaluation.folds else "dev")
-
-
-def _caveats(cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> list[str]:
-    sides = [_deciding(cell, outcomes) for cell in cells]
-    if all(same_pairs(side, sides[0]) for side in sides[1:]):
-        return []
-    return ["The cells were scored on different pairs, so the choice among them says little. Name one set as dev."]
-
-
-def _final_model(cell: Cell, data: DataSets) -> Model:
+def _final_model(cell: Cell, cells: Sequence[Cell], memo: Memo) -> Model:
     cell.engine.workers.progress("final model", 0, 1, "models")
     with located("model"):
-        model = whole_model(Folding([cell], final_parts(cell, data), data))
+        model = fit_whole(Group.of([cell], final_data(cell, cells, memo), memo))
     cell.engine.workers.progress("final model", 1, 1, "models")
     return model
 
 
-def _row(plan: Plan, outcome: Outcome, scores: Row, comparisons: Sequence[Row], signature: str) -> Row:
-    cell, tested = plan.cells[outcome.cell], outcome.target.part == "test"
-    key = outcome.cell, outcome.target.name, outcome.task.name
-    comparison = next((c for c in comparisons if tested and (c["cell"], c["test"], c["task"]) == key), {})
-    return {
-        "cell": cell.number,
-        "settings": cell.settings,
-        **scores,
-        "difference": comparison.get("difference"),
-        "p": comparison.get("p"),
-        "signature": signature,
-    }
+def _row(cell: Cell, outcome: CellOutcome, scores: Row, comparisons: Sequence[Row], signature: str) -> Row:
+    key = (outcome.cell, outcome.target.name, outcome.task.name) if outcome.target.part == "test" else None
+    comparison = next((each for each in comparisons if (each["cell"], each["test"], each["task"]) == key), {})
+    tested = {"difference": comparison.get("difference"), "p": comparison.get("p")}
+    return {"cell": cell.number, "settings": cell.settings, **scores, **tested, "signature": signature}
 
 
-def _cells(foldings: Sequence[Folding]) -> Iterator[Row]:
-    for folding in foldings:
-        funnel = _funnel(folding)
-        yield from ({"cell": cell.number, "settings": cell.settings, "funnel": funnel} for cell in folding.cells)
+def _cell_row(cell: Cell, split: Split, of_folds: Sequence[Stage]) -> Row:
+    late = [evolve(stage, data=cell.config.train) for stage in of_folds if stage.dropped or "filter" in stage.name]
+    rest = [
+        stage for sets in (split.others, split.tests, split.dev) for pairs in sets.values() for stage in pairs.funnel
+    ]
+    stages = [*split.train.pairs.funnel, *late, *rest]
+    funnel = [stage for i, stage in enumerate(stages) if stage not in stages[:i]]
+    funnel.sort(key=lambda stage: list(cell.data).index(stage.data))
+    return {"cell": cell.number, "settings": cell.settings, "funnel": funnel}
 
 
-def _funnel(folding: Folding) -> list[Stage]:
-    late = [evolve(stage, data=folding.cell.config.train) for stage in folding.stages]
-    tested = [stage for pairs in (*folding.parts.others.values(), *folding.targets.values()) for stage in pairs.funnel]
-    stages = [*folding.parts.train.pairs.funnel, *late, *tested]
-    distinct = [stage for i, stage in enumerate(stages) if stage not in stages[:i]]
-    return sorted(distinct, key=lambda stage: list(folding.cell.data).index(stage.data))
+def _notes(cells: Sequence[Cell], chosen: Cell, outcomes: Sequence[CellOutcome], rows: Sequence[Row]) -> Iterator[str]:
+    for row in rows:
+        if row["cell"] == chosen.number and (hint := unknown_labels_note(row["unknown_labels"], row["pairs"])):
+            yield f'In "{row["test"]}", {hint}'
+    for test in chosen.config.evaluation.test:
+        yield from choosing.seed_note(cells, chosen, test, choosing.mean_scores(cells, outcomes, "test", test))
+    yield from choosing.unequal_pairs_note(cells, outcomes)

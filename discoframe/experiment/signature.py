@@ -2,8 +2,6 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from functools import cache
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +11,11 @@ from xxhash import xxh3_64
 
 from discoframe.experiment.planning import Cell, Plan
 from discoframe.plugin.component import Component
+from discoframe.plugin.kinds import BaseComponent
 from discoframe.plugin.options import file_options, values_of
-from discoframe.runtime.keys import ENGINE, contents, files_of, home_of
+from discoframe.runtime.keys import ENGINE, contents, installed_version, source_digest, source_of
 
 _LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "nltk", "PyStemmer")
-_ONLY_IN_A_WHEEL = (ENGINE.with_name("registry.toml"), ENGINE.with_name("quickstart.toml"))
-"""A checkout has these outside the package."""
 
 
 def sign(plan: Plan) -> tuple[str, dict[str, str]]:
@@ -26,7 +23,7 @@ def sign(plan: Plan) -> tuple[str, dict[str, str]]:
 
     It depends on the contents of files and not on where they are, nor on the run's name or its workers.
     """
-    components = [component for cell in plan.cells for component in _components(cell)]
+    components = list(dict.fromkeys(component for cell in plan.cells for component in _components(cell)))
     sources = {
         (name, source.id, source.path)
         for cell in plan.cells
@@ -35,25 +32,25 @@ def sign(plan: Plan) -> tuple[str, dict[str, str]]:
     }
     entries = [component.entry for component in components if component.entry]
     names = {"discoframe", *_LIBRARIES, *(name for entry in entries for name in (entry.provider, *entry.spec.modules))}
-    versions = {name: found for name in sorted(names) if (found := _version(name))}
+    versions = {name: found for name in sorted(names) if (found := installed_version(name))}
     versions["python"] = ".".join(map(str, sys.version_info[:2]))
-    versions |= {each.name: str(own) for each in components if (own := getattr(each.instance, "version", None))}
-    homes = {ENGINE, *filter(None, (home_of(type(each.instance)) for each in components))}
+    versions |= {each.name: str(own) for each in components if (own := each.api.version)}
+    code = {ENGINE, *filter(None, map(source_of, components))}
     parts = {
         "config": _digest(_encoded(_settings(cell)) for cell in plan.cells),
         "data": _digest(sorted(_encoded(name, id, path and contents([path])) for name, id, path in sources)),
         "seed": ",".join(dict.fromkeys(str(cell.engine.seed) for cell in plan.cells)),
         "discoframe": versions["discoframe"],
-        "code": _digest([_encoded(versions), *sorted(map(_code, homes))]),
+        "code": _digest([_encoded(versions), *sorted(map(source_digest, code))]),
     }
     return "|".join(f"{key}:{value}" for key, value in parts.items()), versions
 
 
-def _components(cell: Cell) -> Iterator[Component[Any]]:
+def _components(cell: Cell) -> Iterator[Component[BaseComponent]]:
     yield from cell.recipe.components
     yield from cell.annotators()
     for data in cell.data.values():
-        yield from {id(reader): reader for _, reader in data.inputs.files}.values()
+        yield from dict.fromkeys(reader for _, reader in data.inputs.files)
         yield from (*data.miners, *(step.filter for step in data.filters))
 
 
@@ -61,12 +58,13 @@ def _settings(cell: Cell) -> list[Any]:
     """What the cell does, with each file that an option names replaced by its contents."""
     data = {
         name: [
-            own.spec.types,
+            own.table.types,
             own.selection.rules,
-            own.spec.per_label,
-            own.spec.borrow,
-            own.spec.part,
-            own.spec.weight,
+            own.table.per_label,
+            own.table.borrow,
+            own.table.part,
+            own.table.weight,
+            own.table.neighbours,
             len(own.filters),
         ]
         for name, own in cell.data.items()
@@ -81,21 +79,9 @@ def _settings(cell: Cell) -> list[Any]:
     return [data, components, cell.recipe.prior, asdict(cell.config.evaluation)]
 
 
-def _code(home: Path) -> bytes:
-    return contents(file for file in files_of(home) if file not in _ONLY_IN_A_WHEEL)
-
-
 def _encoded(*values: object) -> bytes:
     return msgspec.json.encode(values, enc_hook=repr)
 
 
 def _digest(parts: Iterable[bytes]) -> str:
     return xxh3_64(b"\0".join(parts)).hexdigest()[:8]
-
-
-@cache
-def _version(name: str) -> str | None:
-    try:
-        return version(name)
-    except PackageNotFoundError:
-        return None

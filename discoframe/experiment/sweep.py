@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import product
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from discoframe.errors import DiscoFrameError, located, suggest
 from discoframe.plugin.options import NONE, parse_choice
@@ -13,6 +13,14 @@ MOST_CELLS = 10_000
 _FIXED = ("name", "jobs", "executor", "cache", "plugins", "sweep", "evaluation.folds", "evaluation.metric")
 _ONE_COMPONENT = ("classifier", "reader", "executor")
 _COMPONENTS = ("encoders", "filters", "miners", "annotators")
+
+
+class Combination(NamedTuple):
+    settings: dict[str, Any]
+    positions: tuple[int, ...]
+    """The place of each setting but the seeds in its list. Cells that differ only in their seeds have the same."""
+    tables: dict[str, Any]
+    """The config with the settings applied."""
 
 
 def axes(tables: Mapping[str, Any]) -> dict[str, list[Any]]:
@@ -49,18 +57,24 @@ def overridden(tables: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[s
     return {**changed, "sweep": sweep}
 
 
-def cells(tables: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    """Each combination's settings, and the config with them applied. The last key varies fastest."""
+def cells(tables: Mapping[str, Any]) -> Iterator[Combination]:
+    """Each combination of the swept values. The last key varies fastest."""
     sweep = axes(tables)
     if (size := prod(map(len, sweep.values()))) > MOST_CELLS:
         raise DiscoFrameError(f"sweep: it has {size:,} cells, and the limit is {MOST_CELLS:,}.")
-    for values in product(*sweep.values()):
-        settings = dict(zip(sweep, values, strict=True))
+    for places in product(*map(range, map(len, sweep.values()))):
+        settings = {key: sweep[key][place] for key, place in zip(sweep, places, strict=True)}
         cell = _copied({key: value for key, value in tables.items() if key != "sweep"})
         with located("sweep"):
             for key in sorted(settings, key=lambda key: key.count(".")):
                 set_key(cell, key, _copied(settings[key]))
-        yield settings, cell
+        yield Combination(
+            settings, tuple([at for key, at in zip(sweep, places, strict=True) if not is_seed(key)]), cell
+        )
+
+
+def is_seed(key: str) -> bool:
+    return key.rpartition(".")[2] in ("seed", "random_state")
 
 
 def set_key(tables: dict[str, Any], key: str, value: Any) -> None:

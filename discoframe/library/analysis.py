@@ -2,35 +2,33 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, overload
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, overload
 
 from attrs import evolve, frozen
 
-from discoframe.data.document import DOCUMENT_LAYERS, Document
+from discoframe.data.document import Document
 from discoframe.data.frames import frame
 from discoframe.data.funnel import Stage
 from discoframe.data.labels import normal
+from discoframe.data.relation import Relation
+from discoframe.data.sentence import Range
 from discoframe.errors import DiscoFrameError, suggest
-from discoframe.files.source import Source
-from discoframe.library.pairs import Choices, TextInput, open_documents
+from discoframe.library.models import load
+from discoframe.library.pairs import TextInput, open_documents
 from discoframe.plugin.component import Choice
-from discoframe.plugin.options import structure
+from discoframe.plugin.kinds import Miner, Parser
 from discoframe.plugin.registry import Registry
-from discoframe.plugin.spec import package_file
 from discoframe.report import marked, relations
-from discoframe.stages.engine import Engine
+from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.inputs import PathLike
-from discoframe.stages.layers import LayerPlan, plan_layers, providers, required
 from discoframe.stages.model import Model
-from discoframe.stages.parse import Finder, Pipeline, Relation
-from discoframe.stages.senses import Hierarchy, Senses
+from discoframe.stages.parse import Parse, ParserModel
 from discoframe.stages.sharding import shards
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-TYPES = ("explicit", "implicit")
 _MARKDOWN = (".md", ".markdown")
 """Other commands pass these over in a folder, where they are mostly notes about a corpus."""
 
@@ -41,6 +39,10 @@ class Analysis(Sequence[Relation]):
 
     document: Document
     relations: tuple[Relation, ...]
+    units: tuple[Range, ...] = ()
+    """Its discourse units, if the parser finds those."""
+    note: str | None = None
+    """Why the text, or a part of it, was not analysed."""
 
     def __len__(self) -> int:
         return len(self.relations)
@@ -73,15 +75,16 @@ class Analysis(Sequence[Relation]):
 class Analyzer:
     """Finds the relations in running text. It loads its models once and never changes, so threads may share it.
 
-    `model` and `miner` replace those for pairs with no cue, and `cued_model` and `cued_miner` those for pairs with
-    one. `labels` keeps only these labels or classes, and `without` leaves them out. `types` is "explicit",
+    `model` is a parser, or a model of pairs. Such a model and `miner` replace those for pairs with no cue, and
+    `cued_model` and `cued_miner` those for pairs with one.
+    `labels` keeps only these labels or classes, and `without` leaves them out. `types` is "explicit",
     "implicit" or both. `threshold` is the least score, in place of each type's default.
     """
 
     def __init__(
         self,
         *,
-        model: Model | PathLike | None = None,
+        model: Model | ParserModel | PathLike | None = None,
         labels: str | Iterable[str] = (),
         without: str | Iterable[str] = (),
         types: str | Iterable[str] = (),
@@ -94,16 +97,13 @@ class Analyzer:
     ) -> None:
         if threshold is not None and not 0 <= threshold <= 1:
             raise DiscoFrameError(f"threshold must be from 0 to 1, not {threshold}.")
-        self._registry, self._types = registry, _names(types) or TYPES
-        for name in set(self._types) - set(TYPES):
-            raise DiscoFrameError(f'there is no type "{name}". {suggest(name, TYPES)}')
-        parts = model, miner, cued_model, cued_miner, annotators, registry
-        pipeline = _pipeline(*parts) if any(part is not None and part != () for part in parts) else _default_pipeline()
-        finders = [each for each in (pipeline.cued, pipeline.uncued) if each and each.type in self._types]
-        self._pipeline = evolve(
-            pipeline, uncued=pipeline.uncued if "implicit" in self._types else None, threshold=threshold
-        )
-        known = {label for finder in finders for label in finder.hierarchy.labels if label}
+        parts = {"model": model, "miner": miner, "cued_model": cued_model, "cued_miner": cued_miner}
+        parts = {name: part for name, part in parts.items() if part is not None}
+        self._model = _parser(parts, annotators, registry) if parts or annotators or registry else _default_parser()
+        self._registry, self._threshold = registry, threshold
+        self._types, known = set(_names(types) or self._model.fitted.types), set(self._model.labels)
+        for name in self._types.difference(self._model.fitted.types):
+            raise DiscoFrameError(f'there is no type "{name}". {suggest(name, self._model.fitted.types)}')
         self.labels = tuple(sorted((_matching(labels, known) or known) - _matching(without, known)))
         """Those that it can give."""
 
@@ -114,13 +114,13 @@ class Analyzer:
                 f"analyze takes text, not {type(text).__name__}. For files, use Analyzer().analyze_all."
             )
         document = Document("text", text) if isinstance(text, str) else text
-        return self._chosen(document, self._pipeline.relations([document])[0])
+        return self._chosen(document, self._model.parse([document], self._threshold)[0])
 
     def analyze_all(
         self, texts: TextInput, *, reader: Choice | None = None, skip_bad_files: bool = False, jobs: int | None = None
     ) -> Iterator[Analysis]:
         """An analysis of each document, in order. A string is a file, a folder or a glob, as for `mine`."""
-        engine = Engine(self._registry, jobs=jobs)
+        engine = Engine(self._registry, jobs=1 if self._model.parser.api.alone else jobs)
         reading, _ = open_documents(engine, texts, reader, skip_bad_files, _MARKDOWN)
         waiting: deque[list[Document]] = deque()
 
@@ -132,23 +132,26 @@ class Analyzer:
         def analyses() -> Iterator[Analysis]:
             stage = Stage("analyze", unit="documents")
             with engine:
-                for found in engine.workers.map(self._pipeline.relations, tasks()):
-                    stage.kept = stage.taken = stage.taken + len(found)
-                    yield from map(self._chosen, waiting.popleft(), found)
+                for parses in engine.workers.map(partial(self._model.parse, threshold=self._threshold), tasks()):
+                    stage.taken += len(parses)
+                    stage.dropped.update(parse.skipped[0] for parse in parses if parse.skipped)
+                    yield from map(self._chosen, waiting.popleft(), parses)
+                stage.kept = stage.taken - stage.dropped.total()
                 reading.funnel()
                 engine.finish(stage)
 
         return analyses()
 
-    def _chosen(self, document: Document, found: Sequence[Relation]) -> Analysis:
+    def _chosen(self, document: Document, parse: Parse) -> Analysis:
         labels = set(self.labels)
-        return Analysis(document, tuple([r for r in found if r.label in labels and r.type in self._types]))
+        chosen = tuple([each for each in parse.relations if each.label in labels and each.type in self._types])
+        return Analysis(document, chosen, tuple(parse.units), next(iter(parse.skipped), None))
 
 
 def analyze(
     text: str | Document,
     *,
-    model: Model | PathLike | None = None,
+    model: Model | ParserModel | PathLike | None = None,
     labels: str | Iterable[str] = (),
     without: str | Iterable[str] = (),
     types: str | Iterable[str] = (),
@@ -163,44 +166,28 @@ def analyze(
 
 
 @cache
-def _default_pipeline() -> Pipeline:
-    return _pipeline(None, None, None, None, (), None)
+def _default_parser() -> ParserModel:
+    return _parser({}, (), None)
 
 
-def _pipeline(
-    model: Model | PathLike | None,
-    miner: Choice | None,
-    cued_model: Model | PathLike | None,
-    cued_miner: Choice | None,
-    annotators: Choices,
-    registry: Registry | None,
-) -> Pipeline:
-    engine = Engine(registry, jobs=1)
-    if (defaults := engine.registry.defaults.analysis) is None:
-        raise DiscoFrameError("registry.toml has no [defaults.analysis]. Install DiscoFrame again.")
-    preferred = engine.build_all("annotator", annotators)
-    engine = engine.variant([*preferred, *defaults.annotators], 0)
-    senses = structure(Senses, Source(package_file(defaults.senses)).toml(), defaults.senses, "key")
-    searches = (defaults.explicit, defaults.implicit)
-    miners = [
-        engine.build("miner", own or each.miner).checked()
-        for own, each in zip((cued_miner, miner), searches, strict=True)
-    ]
-    plan = plan_layers(engine, {"sentence"} | required(miners))
-    plan.check()
-    given = {layer: annotator.config for layer, annotator in providers([plan]).items()}
-    finders = []
-    for kind, search, built, own in zip(TYPES, searches, miners, (cued_model, model), strict=True):
-        if not hasattr(built.instance, "mine"):
-            raise DiscoFrameError(f"{built} pairs spans of different documents. Choose one that works on each alone.")
-        calibration = search.calibration if own is None else ()
-        if not isinstance(own, Model):
-            own = Model.load(package_file(search.model) if own is None else own, engine.registry, preferred)
-        shares = all(given.get(layer) in (None, each.config) for layer, each in providers(own.recipe.plans).items())
-        hierarchy = Hierarchy.of(own.labels, senses, calibration)
-        finders.append(Finder(kind, built, own, hierarchy, search.threshold, search.most_doubt, shares))
-    whole = max(i for i, step in enumerate(plan.steps, 1) if step.layers <= DOCUMENT_LAYERS)
-    return Pipeline(LayerPlan(plan.steps[:whole]), LayerPlan(plan.steps[whole:]), finders[0], finders[1])
+def _parser(parts: dict[str, Any], annotators: Choices, registry: Registry | None) -> ParserModel:
+    """The user's parser, or else the default one with the user's models and miners as its options."""
+    engine = Engine(registry, annotators=annotators, jobs=1)
+    for name, part in parts.items():
+        if name.endswith("miner"):
+            if "mine" not in (built := engine.build(Miner, part).checked()).defined:
+                raise DiscoFrameError(
+                    f"{built} pairs spans of different documents. Choose one that works on each alone."
+                )
+            parts[name] = built.api
+        elif not isinstance(part, Model | ParserModel):
+            parts[name] = load(part, annotators=engine.annotators, registry=engine.registry)
+    if not isinstance(model := parts.get("model"), ParserModel):
+        model = ParserModel.untrained(engine, engine.build(Parser, {"use": engine.registry.defaults.parser, **parts}))
+    elif len(parts) > 1:
+        raise DiscoFrameError("a parser finds and labels its own spans. Leave out the other models and miners.")
+    model.plan.check()
+    return model
 
 
 def _names(given: str | Iterable[str]) -> tuple[str, ...]:

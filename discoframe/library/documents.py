@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from discoframe.data.document import Document
 from discoframe.data.funnel import Stage
-from discoframe.library.pairs import Choices, TextInput, open_documents
+from discoframe.data.sentence import FAILURE
+from discoframe.library.pairs import TextInput, open_documents
 from discoframe.plugin.component import Choice
 from discoframe.plugin.registry import Registry
-from discoframe.stages.annotate import FAILURE
-from discoframe.stages.engine import Engine
+from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.layers import plan_layers
 from discoframe.stages.sharding import shards
 

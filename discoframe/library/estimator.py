@@ -14,13 +14,13 @@ from discoframe.data.pairset import PairSet
 from discoframe.data.record import Record
 from discoframe.errors import DiscoFrameError
 from discoframe.experiment.sweep import set_key
-from discoframe.library.models import fit_model, plan_training
-from discoframe.library.pairs import Choices
 from discoframe.plugin.component import Choice
 from discoframe.plugin.options import structure, values_of
 from discoframe.plugin.registry import Registry
-from discoframe.stages.engine import Engine
+from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.model import Model
+from discoframe.stages.recipe import usual_encoders
+from discoframe.stages.train import fit_model, plan_training
 
 _WITH_OPTIONS = ("encoders", "classifier", "filters", "annotators")
 _CLASS = "(class)"
@@ -101,7 +101,7 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         given = getattr(self, name)
         if given is None:
             classifier = self.classifier or registry.defaults.classifier
-            usual = registry.defaults.encoders_for(registry.build("classifier", classifier).name)
+            usual = usual_encoders(registry, registry.build("classifier", classifier))
             given = {"classifier": classifier, "encoders": usual}.get(name, ())
         choices = list(given) if isinstance(given, list | tuple) else [given]
         tables = [_table(registry, name.removesuffix("s"), choice) for choice in choices]

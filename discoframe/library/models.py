@@ -1,24 +1,28 @@
 """Training, loading and evaluating models."""
 
-from collections.abc import Iterable
+import os
+from pathlib import Path
+from typing import Any
 
 from attrs import evolve
 
+from discoframe.data.funnel import why_empty
 from discoframe.data.labels import normal
-from discoframe.data.pairset import PairSet
-from discoframe.errors import DiscoFrameError
-from discoframe.evaluation.metrics import Judged
+from discoframe.errors import DiscoFrameError, located
+from discoframe.evaluation.metrics import Predictions
 from discoframe.evaluation.scores import Scores, score, unknown_labels
-from discoframe.library.pairs import Choices, PairInput, as_pairs
+from discoframe.files import model_folder
+from discoframe.library.pairs import PairInput, as_pairs
 from discoframe.plugin.component import Choice
+from discoframe.plugin.kinds import Parser
 from discoframe.plugin.registry import Registry
-from discoframe.stages.engine import Engine
-from discoframe.stages.filter import FilterStep, apply_filters, plan_filters
+from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.inputs import PathLike
-from discoframe.stages.layers import refuse_document_layers
 from discoframe.stages.model import Model
-from discoframe.stages.recipe import Prior, Recipe, plan_recipe
-from discoframe.stages.train import Encoded, fit_filter, labelled, require_labels, why_empty
+from discoframe.stages.parse import ParserModel
+from discoframe.stages.recipe import Prior, plan_recipe
+from discoframe.stages.saving import SavedModel
+from discoframe.stages.train import fit_model, labelled, plan_training
 
 
 def train(
@@ -44,52 +48,47 @@ def train(
         return fit_model(engine, steps, recipe, as_pairs(engine, pairs))
 
 
-def fit_model(engine: Engine, steps: Iterable[FilterStep], recipe: Recipe, pairs: PairSet) -> Model:
-    require_labels(training := labelled(pairs))
-    for step in steps:
-        training = apply_filters(engine, [fit_filter(step, training, engine.seed)], training)
-    engine.workers.progress("train", 0, 1, "models")
-    model = Encoded.of(recipe, recipe.prepare(training), engine.seed).fit(recipe)
-    engine.workers.progress("train", 1, 1, "models")
-    return model
+def load(path: PathLike, *, annotators: Choices = (), registry: Registry | None = None) -> Model | Any:
+    """Open a saved `Model` or `ParserModel`. Its components are found by name in the registry; its files run no code.
 
-
-def plan_training(
-    engine: Engine, encoders: Choices | None, classifier: Choice | None, filters: Choices, prior: Prior | None = None
-) -> tuple[list[FilterStep], Recipe]:
-    """The training set's filters, and the model's recipe."""
-    steps = plan_filters(engine, [each.checked() for each in engine.build_all("filter", filters)])
-    refuse_document_layers(step.filter for step in steps)
-    recipe = plan_recipe(engine, encoders, classifier, [step.filter for step in steps if step.replayable], prior=prior)
-    for component in recipe.components:
-        component.checked()
-    return [step for step in steps if not step.replayable], recipe
-
-
-def load(path: PathLike, *, annotators: Choices = (), registry: Registry | None = None) -> Model:
-    """Open a saved model. Its components are found by name in the registry; its files run no code.
-
-    `annotators` replace those that it was trained with, for the layers that they provide.
+    `annotators` replace those that it was trained with, for the layers that they provide. In place of a path, you may
+    name a classifier or a parser that needs no training.
     """
-    return Model.load(path, registry, annotators)
+    if not os.path.lexists(path):
+        engine, choice = Engine(registry, annotators=annotators, jobs=1), os.fspath(path)
+        name = choice.partition(":")[0]
+        entries = [each for each in engine.registry.entries() if name in (each.name, each.qualified)]
+        if any(each.kind == "parser" for each in entries):
+            return ParserModel.untrained(engine, engine.build(Parser, choice))
+        if any(each.kind == "classifier" for each in entries):
+            return Model.untrained(plan_recipe(engine, classifier=choice))
+    saved = SavedModel.unpack(model_folder.reader(Path(path)), Path(path))
+    with located(str(path)):
+        return (ParserModel if saved.parser else Model).from_saved(saved, registry, annotators)
+
+
+def pair_model(model: Model | PathLike, annotators: Choices, registry: Registry | None) -> Model:
+    found = model if isinstance(model, Model | ParserModel) else load(model, annotators=annotators, registry=registry)
+    if not isinstance(found, Model):
+        raise DiscoFrameError(f"{model} is a parser, which takes running text and not pairs. Use it with `analyze`.")
+    return found
 
 
 def evaluate(
     model: Model | PathLike, pairs: PairInput, *, jobs: int | None = None, registry: Registry | None = None
 ) -> Scores:
     """Score a model, or a saved one, on labelled pairs. A gold label that the model lacks counts against it."""
-    model = model if isinstance(model, Model) else load(model, registry=registry)
+    model = pair_model(model, (), registry)
     with Engine(registry, jobs=jobs) as engine:
         gold = labelled(as_pairs(engine, pairs))
         if not len(gold):
-            raise DiscoFrameError(f"there are no pairs to evaluate on.{why_empty(gold)}")
-        found = {*gold.label_counts(), *(label for others in gold.column("other_labels") for label in others)}
-        # An `Estimator` keeps its classes as they are spelt.
-        labels = list(map(normal, model.labels))
-        if found.isdisjoint(labels):
+            raise DiscoFrameError(f"there are no pairs to evaluate on.{why_empty(gold.funnel)}")
+        labels = list(map(normal, model.labels))  # An `Estimator` keeps its classes as they are spelt.
+        if sum((unknown := unknown_labels(gold, labels)).values()) == len(gold):
             raise DiscoFrameError(
-                f"the pairs have the labels {', '.join(sorted(found)[:8])}, and the model has "
+                f"the pairs have the labels {', '.join(sorted(unknown)[:8])}, and the model has "
                 f"{', '.join(model.labels[:8])}. Read the pairs through a label map."
             )
-        scores = score(Judged.of(gold, labels, model.probabilities(gold, engine.workers).argmax(axis=1)), gold)
-        return evolve(scores, unknown_labels=unknown_labels(gold, labels))
+        probabilities, failures = model.run(gold, engine.workers)
+        engine.finish(*failures)
+        return evolve(score(Predictions.of(gold, labels, probabilities.argmax(axis=1)), gold), unknown_labels=unknown)

@@ -8,16 +8,16 @@ from discoframe.data.document import Document
 from discoframe.data.pairset import PairLike, PairSet
 from discoframe.errors import DiscoFrameError
 from discoframe.plugin.component import Choice
+from discoframe.plugin.kinds import Miner
 from discoframe.plugin.registry import Registry
-from discoframe.stages.engine import Engine
+from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.filter import FilterStep, OnDrop, apply_filters, plan_filters
 from discoframe.stages.inputs import Inputs, PathLike, find_inputs
 from discoframe.stages.labels import Selection, selection
 from discoframe.stages.layers import refuse_document_layers
-from discoframe.stages.mine import Harvesting, plan_mining
-from discoframe.stages.read import Reading
+from discoframe.stages.mine import MiningJob, plan_mining
+from discoframe.stages.read import ReadingJob
 
-Choices: TypeAlias = Choice | Iterable[Choice]
 TextInput: TypeAlias = PathLike | Document | Iterable[PathLike | Document | Mapping[str, Any]]
 """Files, folders or globs; or documents, as `Document`s or as dicts with `id` and `text`."""
 PairInput: TypeAlias = PathLike | Iterable[PathLike] | Iterable[PairLike]
@@ -40,7 +40,7 @@ def read_pairs(
     """
     engine = Engine(registry, jobs=1)
     chosen = selection(engine, types, labels)
-    reading = Reading(engine, find_inputs(engine, paths, "pairs", reader), skip_bad_files=skip_bad_files)
+    reading = ReadingJob(engine, find_inputs(engine, paths, "pairs", reader), skip_bad_files=skip_bad_files)
     return reading.pairs(chosen, keep_empty=keep_empty)
 
 
@@ -59,6 +59,7 @@ def mine(
     annotators: Choices = (),
     reader: Choice | None = None,
     skip_bad_files: bool = False,
+    neighbours: int = 0,
     seed: int = 0,
     jobs: int | None = None,
     executor: Choice | None = None,
@@ -67,30 +68,32 @@ def mine(
 ) -> PairSet:
     """Mine pairs from raw text, in the order of its documents. The result does not depend on the workers.
 
+    Each pair takes along so many `neighbours`, which are sentences, from either side.
     With `cache`, the finished shards of files are kept, so a job that was stopped goes on where it was.
     """
     paths, given = _paths_and_documents(texts)
     cache = cache and bool(paths)
     with Engine(registry, annotators=annotators, jobs=jobs, executor=executor, seed=seed, cache=cache) as engine:
-        harvesting, steps = plan_harvest(engine, [*given, *paths], miners, filters, reader, skip_bad_files)
-        return apply_filters(engine, steps, harvesting.pairs())
+        job, steps = plan_mining_job(engine, [*given, *paths], miners, filters, reader, skip_bad_files, neighbours)
+        return apply_filters(engine, steps, job.run())
 
 
-def plan_harvest(
+def plan_mining_job(
     engine: Engine,
     texts: TextInput,
     miners: Choices | None,
     filters: Choices,
     reader: Choice | None,
     skip_bad_files: bool,
-) -> tuple[Harvesting, tuple[FilterStep, ...]]:
-    built = [each.checked() for each in engine.build_all("miner", miners or engine.registry.defaults.miners)]
+    neighbours: int,
+) -> tuple[MiningJob, tuple[FilterStep, ...]]:
+    built = [each.checked() for each in engine.build_all(Miner, miners or engine.registry.defaults.miners)]
     steps = plain_filters(engine, filters)
-    mining = plan_mining(engine, built, [step.filter for step in steps])
+    mining = plan_mining(engine, built, [step.filter for step in steps], Selection(), neighbours)
     reading, inputs = open_documents(engine, texts, reader, skip_bad_files)
-    for plan in (mining.plan, *(step.plan for step in steps)):
+    for plan in (mining.layers, *(step.plan for step in steps)):
         plan.check(inputs.given_layers)
-    return Harvesting(mining, engine, reading, Selection()), steps
+    return MiningJob(engine, mining, reading), steps
 
 
 def filter(
@@ -106,18 +109,18 @@ def filter(
 ) -> PairSet:
     """The pairs that pass the filters. `on_drop(record, filter, reason)` is told of each that does not.
 
-    With `cache`, the filters' verdicts are kept, so a job that was stopped goes on where it was.
+    With `cache`, the filters' results are kept, so a job that was stopped goes on where it was.
     """
     with Engine(registry, annotators=annotators, jobs=jobs, executor=executor, cache=cache) as engine:
         steps = plain_filters(engine, filters)
-        refuse_document_layers(step.filter for step in steps)
+        refuse_document_layers(engine, [step.filter for step in steps])
         return apply_filters(engine, steps, as_pairs(engine, pairs), on_drop)
 
 
 def plain_filters(engine: Engine, filters: Choices) -> tuple[FilterStep, ...]:
-    steps = plan_filters(engine, [each.checked() for each in engine.build_all("filter", filters)])
+    steps = plan_filters(engine, filters)
     for step in steps:
-        if step.learns:
+        if step.filter.checked().learns:
             raise DiscoFrameError(f"{step.filter} learns from training pairs. Use it in `train` or in an experiment.")
     return steps
 
@@ -127,16 +130,16 @@ def as_pairs(engine: Engine, pairs: PairInput) -> PairSet:
     items: Any = [pairs] if isinstance(pairs, str | os.PathLike) else pairs
     items = items if isinstance(items, PairSet) or hasattr(items, "columns") else list(items)
     if isinstance(items, list) and items and all(isinstance(item, str | os.PathLike) for item in items):
-        return Reading(engine, find_inputs(engine, items, "pairs")).pairs(Selection())
+        return ReadingJob(engine, find_inputs(engine, items, "pairs")).pairs(Selection())
     return PairSet.of(items)
 
 
 def open_documents(
     engine: Engine, texts: TextInput, reader: Choice | None, skip_bad_files: bool = False, also: tuple[str, ...] = ()
-) -> tuple[Reading, Inputs]:
+) -> tuple[ReadingJob, Inputs]:
     paths, given = _paths_and_documents(texts)
     inputs = find_inputs(engine, paths, "documents", reader, also) if paths else Inputs(())
-    return Reading(engine, inputs, given, skip_bad_files=skip_bad_files), inputs
+    return ReadingJob(engine, inputs, given, skip_bad_files=skip_bad_files), inputs
 
 
 def _paths_and_documents(texts: TextInput) -> tuple[list[PathLike], list[Document]]:

@@ -7,8 +7,9 @@ from typing import Literal
 from attrs import frozen
 
 from discoframe.errors import DiscoFrameError
-from discoframe.plugin.component import Choice
+from discoframe.plugin.component import Choice, Component
 from discoframe.plugin.hooks import FILE_KINDS
+from discoframe.plugin.kinds import Resource
 from discoframe.plugin.registry import Registry
 from discoframe.plugin.spec import Entry
 
@@ -26,9 +27,9 @@ class Finding:
 
 def fetch(resource: Choice, *, registry: Registry | None = None) -> Path:
     """Download whatever is absent of a resource, and return where it is."""
-    component = (registry or Registry()).build("resource", resource).checked()
+    component: Component[Resource] = (registry or Registry()).build("resource", resource).checked()
     with component.blamed():
-        return Path(component.instance.fetch())
+        return Path(component.api.fetch())
 
 
 def doctor(*, registry: Registry | None = None) -> list[Finding]:
@@ -50,7 +51,7 @@ def _examine(registry: Registry, entry: Entry) -> Iterator[Finding]:
         else:
             component = registry.build(entry.kind, name)
             with component.blamed():
-                location = component.instance.location()
+                location = component.api.location()
             if location is None:
                 yield Finding(kind, name, "missing", f"Run: discoframe fetch {name}")
             else:

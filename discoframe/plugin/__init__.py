@@ -1,1 +1,1 @@
-"""Hooks, the protocol of each kind of component, manifests and the Registry."""
+"""Hooks, the kinds of component, manifests, options and the Registry."""

@@ -1,62 +1,74 @@
 """A selected component: its instance, its name, and the options that rebuild it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, Generic, Self, TypeAlias, TypeVar
+from typing import Any, Generic, Self, TypeAlias, TypeVar, cast, get_args
 
-from attrs import frozen
+from attrs import field, frozen
 
+from discoframe.data.document import RESERVED_LAYERS
+from discoframe.data.sentence import SCOPES, Scope
 from discoframe.errors import DiscoFrameError, PluginError
+from discoframe.plugin.contract import adapted, breach, defined_members
+from discoframe.plugin.kinds import Annotator, BaseComponent
 from discoframe.plugin.options import values_of
 from discoframe.plugin.secrets import variables
 from discoframe.plugin.spec import Entry, describe
 
-T = TypeVar("T", covariant=True)
+T = TypeVar("T", bound=BaseComponent, covariant=True)
 
 Choice: TypeAlias = str | Mapping[str, Any] | object
 """`"name"`, `"name:option=value"`, `{"use": "name", "option": value}`, or an instance."""
-
-METHODS: dict[str, list[tuple[str, ...]]] = {
-    "reader": [("read",)],
-    "annotator": [("provides", "annotate"), ("provides", "annotate_document")],
-    "miner": [("mine",), ("mine_shard",)],
-    "filter": [("apply",), ("fit",)],
-    "encoder": [("encode",), ("fit", "restore")],
-    "classifier": [("fit", "restore")],
-    "executor": [("start",)],
-    "resource": [("fetch", "location")],
-}
-"""For each kind, the sets of attributes of which a component must have one in full."""
 
 
 @frozen(eq=False)
 class Component(Generic[T]):
     kind: str
     name: str
-    instance: T
+    instance: Any
+    """The object as its plugin made it."""
     options: Mapping[str, Any]
     """Every option, with its default filled in, and a variable in place of any secret."""
     entry: Entry | None
     """None for an instance whose class no plugin offers."""
     given: bool = False
     """Whether the user made the instance, which may then hold more than its options show."""
+    api: T = field(init=False)
+    """The instance with every member of its kind. All the engine's calls into a plugin go through it."""
+    defined: frozenset[str] = field(init=False)
+    """The members that the instance has of its own, such as `fit` if it learns."""
 
     def __attrs_post_init__(self) -> None:
-        if not any(all(hasattr(self.instance, name) for name in names) for names in METHODS[self.kind]):
-            wanted = ", or ".join(" and ".join(f"`{name}`" for name in names) for names in METHODS[self.kind])
-            raise PluginError(f"{self} must have {wanted}.")
+        object.__setattr__(self, "defined", defined_members(self.kind, self.instance))
+        object.__setattr__(self, "api", adapted(self.kind, self.instance))
+        if fault := breach(self.kind, self.instance, self.defined):
+            raise self.failure(fault)
 
     def __str__(self) -> str:
         return f'the {self.kind} "{self.name}"'
 
     @property
-    def requires(self) -> frozenset[str]:
-        return self.layers("requires")
+    def learns(self) -> bool:
+        return "fit" in self.defined
 
-    def layers(self, attribute: str) -> frozenset[str]:
-        names = getattr(self.instance, attribute, ())
-        return frozenset([names] if isinstance(names, str) else names)
+    @property
+    def requires(self) -> frozenset[str]:
+        return _names(self.api.requires)
+
+    @property
+    def provides(self) -> dict[str, Scope]:
+        """The layers of an annotator or a reader, each with its scope."""
+        declared = cast(Annotator, self.api).provides if "provides" in self.defined else frozenset()
+        usual: Scope = "sentence" if "annotate" in self.defined else "document"
+        scopes = {name: SCOPES.get(name, usual) for name in sorted(_names(declared))}
+        for name in RESERVED_LAYERS.intersection(scopes):
+            raise self.failure(f'cannot call a layer "{name}". Choose another name.')
+        for name, scope in declared.items() if isinstance(declared, Mapping) else ():
+            if scope not in ([SCOPES[name]] if name in SCOPES else get_args(Scope)):
+                raise self.failure(f'cannot give the layer "{name}" the scope "{scope}".')
+            scopes[name] = scope
+        return scopes
 
     @property
     def config(self) -> dict[str, Any]:
@@ -84,7 +96,7 @@ class Component(Generic[T]):
         if self.entry and (missing := self.entry.missing()):
             raise DiscoFrameError(missing)
         with self.blamed():
-            getattr(self.instance, "check", lambda: None)()
+            self.api.check()
         return self
 
     @contextmanager
@@ -107,3 +119,7 @@ class Component(Generic[T]):
 
     def failure(self, what: str) -> PluginError:
         return PluginError(f"{self}{f' of {self.entry.provider}' if self.entry else ''} {what}")
+
+
+def _names(layers: Iterable[str]) -> frozenset[str]:
+    return frozenset([layers] if isinstance(layers, str) else layers)

@@ -17,7 +17,7 @@ hookspec = pluggy.HookspecMarker("discoframe")
 
 Offer: TypeAlias = Mapping[str, type | Spec] | None
 
-COMPONENT_KINDS = ("reader", "annotator", "miner", "filter", "encoder", "classifier", "executor", "resource")
+COMPONENT_KINDS = ("reader", "annotator", "miner", "filter", "encoder", "classifier", "parser", "executor", "resource")
 FILE_KINDS = ("label_map", "pattern_pack")
 KINDS = COMPONENT_KINDS + FILE_KINDS
 
@@ -57,6 +57,11 @@ def discoframe_encoders() -> Offer:
 @hookspec
 def discoframe_classifiers() -> Offer:
     """Offer classifiers by name: each a class, or a `Spec` that is imported only when selected."""
+
+
+@hookspec
+def discoframe_parsers() -> Offer:
+    """Offer parsers by name: each a class, or a `Spec` that is imported only when selected."""
 
 
 @hookspec

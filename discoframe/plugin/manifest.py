@@ -15,29 +15,6 @@ from discoframe.plugin.spec import Spec
 
 
 @frozen(kw_only=True)
-class Search:
-    """How `analyze` finds one type of relation: a miner proposes pairs, and a model judges them."""
-
-    miner: Any
-    model: str
-    """`package:folder`."""
-    threshold: float
-    most_doubt: float = 1.0
-    """Where no relation is likelier than this, that is the answer, whatever the threshold."""
-    calibration: tuple[tuple[float, float], ...] = ()
-    """Points of the line from that model's probability to its score. A user's model keeps its own probabilities."""
-
-
-@frozen(kw_only=True)
-class AnalysisDefaults:
-    annotators: tuple[Any, ...]
-    explicit: Search
-    implicit: Search
-    senses: str
-    """`package:file.toml`: the labels that mean no relation, and each sense's roles."""
-
-
-@frozen(kw_only=True)
 class Defaults:
     """The built-in manifest's choices for whatever the user leaves open."""
 
@@ -52,17 +29,25 @@ class Defaults:
     """The annotator for each layer."""
     readers: dict[str, str] = field(factory=dict)
     """The reader of `documents` and of `pairs` for a file that no reader claims."""
-    analysis: AnalysisDefaults | None = None
-
-    def encoders_for(self, classifier: str) -> list[Any]:
-        return self.encoders.get(classifier) or self.encoders.get("*", [])
+    parser: Any = None
 
 
-def builtin_manifest() -> Path:
-    """It is inside the package in a wheel, and beside `pyproject.toml` in an editable install."""
-    package = Path(__file__).parent.parent
-    packaged = package / "registry.toml"
-    return packaged if packaged.exists() else package.parent / "registry.toml"
+def load_built_in() -> tuple[ModuleType, Defaults]:
+    """The manifest is inside the package in a wheel, and beside `pyproject.toml` in an editable install."""
+    packaged = Path(__file__).parents[1] / "registry.toml"
+    path = packaged if packaged.exists() else packaged.parents[1] / packaged.name
+    with located(str(path)):
+        tables = _read(path)
+        defaults = structure(Defaults, tables.pop("defaults", {}), "[defaults]", "key")
+        return _plugin(path, tables), defaults
+
+
+def load_manifest(path: Path) -> ModuleType:
+    """A plugin with a hook implementation for each table of the manifest."""
+    with located(str(path)):
+        if "defaults" in (tables := _read(path)):
+            raise PluginError("a plugin cannot change [defaults]. Users choose its components by name.")
+        return _plugin(path, tables)
 
 
 def check_api(version: object) -> None:
@@ -70,23 +55,24 @@ def check_api(version: object) -> None:
         raise PluginError(f"it is written for plugin API {version!r}, and this DiscoFrame has API {API_VERSION}.")
 
 
-def load_manifest(path: Path) -> ModuleType:
-    """A plugin with a hook implementation for each table of the manifest."""
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        tables = loads(path.read_text("utf-8-sig"))
+    except (OSError, TOMLDecodeError, UnicodeError) as error:
+        raise PluginError(str(error)) from None
+    if "api" not in tables:
+        raise PluginError("it must start with the plugin API version, such as `api = 1`.")
+    check_api(tables.pop("api"))
+    return tables
+
+
+def _plugin(path: Path, tables: Mapping[str, Any]) -> ModuleType:
     plugin = ModuleType(path.stem)
-    with located(str(path)):
-        try:
-            tables = loads(path.read_text("utf-8-sig"))
-        except (OSError, TOMLDecodeError, UnicodeError) as error:
-            raise PluginError(str(error)) from None
-        if "api" not in tables:
-            raise PluginError("it must start with the plugin API version, such as `api = 1`.")
-        check_api(tables.pop("api"))
-        vars(plugin)["defaults"] = structure(Defaults, tables.pop("defaults", {}), "[defaults]", "key")
-        for table, entries in tables.items():
-            if table not in (known := [f"{kind}s" for kind in KINDS]):
-                raise PluginError(f'there is no table "{table}". {suggest(table, known)}')
-            specs = {name: structure(Spec, entry, f"[{table}.{name}]", "key") for name, entry in entries.items()}
-            setattr(plugin, f"discoframe_{table}", _offering(specs))
+    for table, entries in tables.items():
+        if table not in (known := [f"{kind}s" for kind in KINDS]):
+            raise PluginError(f'there is no table "{table}". {suggest(table, known)}')
+        specs = {name: structure(Spec, entry, f"[{table}.{name}]", "key") for name, entry in entries.items()}
+        setattr(plugin, f"discoframe_{table}", _offering(specs))
     return plugin
 
 

@@ -96,8 +96,11 @@ def structure(cls: type[T], values: Mapping[str, Any], owner: str, noun: str = "
 def convert(value: Any, wanted: Any) -> Any:
     """`value` as the type `wanted`, with no casting, except that one item may stand for a list of one."""
     choices = _alternatives(wanted)
-    if (NoneType in choices or wanted is Any) and (value is None or (isinstance(value, str) and value == NONE)):
-        return None
+    if value is None or (isinstance(value, str) and value == NONE):
+        if NoneType in choices or wanted is Any:
+            return None
+        if wanted == tuple[str, ...]:
+            return ()
     given = str(value) if isinstance(value, Path) else value
     for choice in choices:
         if get_origin(choice) is tuple and get_args(choice)[-1] is Ellipsis:

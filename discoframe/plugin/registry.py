@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from functools import partial
 from pathlib import Path
+from traceback import walk_tb
 from typing import Any
 
 import attrs
@@ -15,7 +16,7 @@ from discoframe.errors import DiscoFrameError, PluginError, suggest
 from discoframe.plugin import hooks
 from discoframe.plugin.component import Choice, Component
 from discoframe.plugin.discovery import installed_plugins, load_file
-from discoframe.plugin.manifest import Defaults, builtin_manifest, check_api, load_manifest
+from discoframe.plugin.manifest import check_api, load_built_in
 from discoframe.plugin.options import file_options, is_path, parse_choice, structure, values_of
 from discoframe.plugin.secrets import concealed, revealed
 from discoframe.plugin.spec import Entry, Spec, describe
@@ -37,8 +38,7 @@ class Registry:
         """The provider of each local file."""
         self.broken: dict[str, str] = {}
         """What is wrong with each broken plugin, by its name."""
-        built_in = load_manifest(builtin_manifest())
-        self.defaults: Defaults = built_in.defaults
+        built_in, self.defaults = load_built_in()
         self._register(BUILT_IN, built_in)
         for provider, load in installed_plugins() if installed else ():
             self._admit(provider, load)
@@ -141,16 +141,20 @@ class Registry:
         return Component(kind, name, located, options, entry, given=instance is choice)
 
     def is_observed(self, hook: str) -> bool:
+        """Internal: whether an event is worth making."""
         return bool(getattr(self._manager.hook, f"discoframe_{hook}").get_hookimpls())
 
     def notify(self, hook: str, event: object) -> None:
-        """Pass an event to every observer."""
-        for observer in getattr(self._manager.hook, f"discoframe_{hook}").get_hookimpls():
-            try:
-                observer.function(*[event for _ in observer.argnames])
-            except Exception as error:
-                provider = observer.plugin_name.partition("#")[0]
-                raise PluginError(f"the plugin {provider} failed in discoframe_{hook}: {describe(error)}") from error
+        """Internal: call an observing hook. An observer's exception is reported as its plugin's."""
+        caller = getattr(self._manager.hook, f"discoframe_{hook}")
+        try:
+            caller(event=event)
+        except Exception as error:
+            owners = {getattr(each.function, "__code__", None): each.plugin_name for each in caller.get_hookimpls()}
+            # The exception has passed through any wrappers, so the innermost observer is the one that raised it.
+            passed = [owners[frame.f_code] for frame, _ in walk_tb(error.__traceback__) if frame.f_code in owners]
+            culprit = f"the plugin {passed[-1].partition('#')[0]}" if passed else "a plugin"
+            raise PluginError(f"{culprit} failed in discoframe_{hook}: {describe(error)}") from error
 
     def _broken_note(self) -> str:
         return "".join(f" The plugin {plugin} is broken: {why}" for plugin, why in self.broken.items())

@@ -10,7 +10,7 @@ from attrs import asdict
 from discoframe.data.hashing import group_keys
 from discoframe.data.labels import normal
 from discoframe.data.pairset import PairSet
-from discoframe.evaluation.metrics import Judged
+from discoframe.evaluation.metrics import Predictions
 from discoframe.evaluation.scores import score
 from discoframe.evaluation.significance import Metric, holm, randomisation_tests
 from discoframe.experiment.comparison import same_test
@@ -26,7 +26,7 @@ class _Entrant(NamedTuple):
     name: str
     scores: dict[str, Any]
     pairs: PairSet
-    judged: Judged | None
+    predictions: Predictions | None
     rescored: bool
 
 
@@ -56,9 +56,9 @@ def comparison_table(folders: Sequence[Path], metric: Metric) -> Table:
 def _lines(entrants: Sequence[_Entrant], metric: Metric) -> list[list[str]]:
     first = entrants[0]
     raw = {
-        i: randomisation_tests([[each.judged]], [first.judged], [group_keys(first.pairs)], metric, 0)[0]
+        i: randomisation_tests([[each.predictions]], [first.predictions], [group_keys(first.pairs)], metric, 0)[0]
         for i, each in enumerate(entrants)
-        if i and each.judged and first.judged and same_test(each.pairs, first.pairs)
+        if i and each.predictions and first.predictions and same_test(each.pairs, first.pairs)
     }
     p_values = dict(zip(raw, holm(list(raw.values())), strict=True))
     lines = []
@@ -77,6 +77,6 @@ def _entrant(name: str, folder: Path, run: Results, row: dict[str, Any]) -> _Ent
     if not len(pairs):
         return _Entrant(name, row, pairs, None, False)
     labels, predicted = np.unique([normal(meta["predicted"]) for meta in pairs.column("meta")], return_inverse=True)
-    judged = Judged.of(pairs, labels.tolist(), predicted, balanced=run.config["evaluation"]["pairwise"])
-    scores = asdict(score(judged, pairs, run.config["seed"], subsets=False))
-    return _Entrant(name, scores, pairs, judged, scores["confusion"] != row["confusion"])
+    predictions = Predictions.of(pairs, labels.tolist(), predicted, balanced=run.config["evaluation"]["pairwise"])
+    scores = asdict(score(predictions, pairs, run.config["seed"], subsets=False))
+    return _Entrant(name, scores, pairs, predictions, scores["confusion"] != row["confusion"])

@@ -14,7 +14,6 @@ from discoframe.report import tables
 from discoframe.report.exports import FORMATS
 from discoframe.report.figures import draw_figures
 from discoframe.report.html import render
-from discoframe.stages.model import why_unsaveable
 
 
 def default_folder(name: str) -> Path:
@@ -48,9 +47,9 @@ def write_run(results: Results, path: Path) -> None:
             (folder / name).write_bytes(text.encode())
         for outcome in scored_on(results.outcomes, results.chosen, "test"):
             with (folder / run_folder.predictions_name(outcome.target.name)).open("ab") as file:
-                file.writelines(msgspec.json.encode(line) + b"\n" for line in outcome.predictions())
+                file.writelines(msgspec.json.encode(line) + b"\n" for line in outcome.records())
         # If it cannot be saved, the plan's notes said so before the run.
-        if results.model and not why_unsaveable(results.model.recipe):
+        if results.model and not results.model.recipe.unsaveable:
             results.model.save(folder / run_folder.MODEL)
 
 

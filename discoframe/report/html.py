@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from discoframe.experiment.outcome import Outcome, scored_on
+from discoframe.experiment.outcome import CellOutcome, scored_on
 from discoframe.experiment.results import Results
 from discoframe.experiment.sweep import show
 from discoframe.report import tables
@@ -37,24 +37,24 @@ def render(results: Results, figures: Mapping[str, str]) -> str:
         audit=tables.audit_table(results),
         funnel=funnel_table(results.funnel),
         errors=errors,
-        wrong=sum(int((each.judged.gold[0] != each.judged.predicted[0]).sum()) for each in tested),
+        wrong=sum(int((each.predictions.gold[0] != each.predictions.predicted[0]).sum()) for each in tested),
         choices={key: sorted({error[key] for error in errors} - {""}) for key in ("set", "gold", "predicted", "cue")},
         settings=[(kind, show(model[kind])) for kind in ("filters", "encoders", "classifier")],
     )
 
 
-def _errors(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
+def _errors(outcomes: Sequence[CellOutcome]) -> list[dict[str, Any]]:
     """A seeded sample of each test's errors, the most confident first."""
     errors = []
     for outcome in outcomes:
-        judged, probabilities = outcome.judged, outcome.probabilities
-        wrong = np.flatnonzero(judged.gold[0] != judged.predicted[0])
+        predictions, probabilities = outcome.predictions, outcome.probabilities
+        wrong = np.flatnonzero(predictions.gold[0] != predictions.predicted[0])
         rows = np.sort(np.random.default_rng(0).permutation(wrong)[: max(_MOST_ERRORS // len(outcomes), 1)])
         errors += [
             {
                 "set": outcome.target.name + f": {outcome.task.name}" * outcome.task.balanced,
                 "gold": record.label,
-                "predicted": judged.labels[judged.predicted[0, row]],
+                "predicted": predictions.labels[predictions.predicted[0, row]],
                 "score": float(probabilities[row].max()),
                 "cue": record.cue or "",
                 "record": record,

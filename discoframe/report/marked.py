@@ -9,8 +9,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from discoframe.data.document import Document
+from discoframe.data.relation import Relation
 from discoframe.report.relations import colour_of, harmless
-from discoframe.stages.parse import Relation, anchor
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _BLANK_LINES = re.compile(r"(?:\r\r?\n|[\r\n])(?:[^\S\r\n]*+(?:\r\r?\n|[\r\n]))++")
@@ -54,7 +54,7 @@ def _article(document: Document, relations: Sequence[Relation], end: int, headin
         for label, number in kinds.items()
     ]
     yield f"<article>{heading}<p class=key>{' '.join(boxes) or 'No relations found.'}</p>\n"
-    cuts, places = _cuts(document.text, relations, end), list(map(anchor, relations))
+    cuts, places = _cuts(document.text, relations, end), [relation.anchor for relation in relations]
     pieces = _pieces(document.text, relations, kinds, cuts)
     for (start, stop), text in zip(pairwise(cuts), pieces, strict=True):
         numbers = range(bisect_left(places, start), bisect_left(places, stop))
@@ -82,7 +82,7 @@ def _pieces(text: str, relations: Sequence[Relation], kinds: dict[str, int], cut
                 if start < stop:
                     opening[start].append((part, number))
                     closing[stop].append((part, number))
-    uncued = {anchor(relation): number for number, relation in enumerate(relations) if not relation.ranges.cue}
+    uncued = {relation.anchor: number for number, relation in enumerate(relations) if not relation.ranges.cue}
     inside: set[tuple[str, int]] = set()
     row: list[str] = []
     ends = set(cuts)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from discoframe.data.document import Document
-from discoframe.stages.parse import Relation, anchor
+from discoframe.data.relation import Relation
 
 COLOURS = {"contingency": 0, "comparison": 1, "temporal": 2, "expansion": 3}
 """The number of each class's colour. Any other class takes one by its spelling."""
@@ -85,7 +85,7 @@ def _wrapped(text: str, width: int) -> list[str]:
 
 def _line_numbers(text: str, relations: Sequence[Relation]) -> list[str]:
     numbers, line, done, mark = [], 1, 0, "\n" if "\n" in text else "\r"
-    for place in map(anchor, relations):
+    for place in (relation.anchor for relation in relations):
         line, done = line + text.count(mark, done, place), place
         numbers.append(str(line))
     return numbers

@@ -7,7 +7,7 @@ from typing import Any
 from discoframe.evaluation.sparseness import Sparseness
 from discoframe.experiment.comparison import MEAN
 from discoframe.experiment.results import Results
-from discoframe.experiment.sweep import show
+from discoframe.experiment.sweep import is_seed, show
 from discoframe.report.table import Table
 
 INTERVALS = "In brackets, 95% intervals from resampling documents."
@@ -100,9 +100,9 @@ def sweep_table(results: Results) -> Table:
             line += [p_value(p_values.get((name, cell)))] * compared
     basis = "on dev" if results.dev_rows else "by cross-validation, so its own score is a little optimistic"
     test = "corrected resampled t-test" if evaluation["folds"] else "paired randomisation test by document"
-    note = f"Cell {results.chosen} was chosen {basis}." + f" p: against cell 0, by a {test}, Holm-corrected." * bool(
-        p_values
-    )
+    tuned = any(len(values) > 1 and not is_seed(key) for key, values in results.sweep.items())
+    note = f"Cell {results.chosen} was chosen {basis}." if tuned else "The cells differ only in their seeds."
+    note += f" p: against cell 0, by a {test}, Holm-corrected." * bool(p_values)
     title = f"Sweep: mean {metric_name(metric_of(results))}"
     return Table(title, header, lines, range(1, len(results.sweep) + 1), results.chosen, note)
 

@@ -40,7 +40,7 @@ def print_plan(console: Console, plan: Plan) -> None:
         if evaluation.folds
         else f"test on {', '.join(evaluation.test)}"
     )
-    dev = f", tune on {evaluation.dev}" if evaluation.dev else ""
+    dev = f", tune on {' + '.join(evaluation.dev)}" if evaluation.dev else ""
     rows.append(["evaluation", f"train on {', '.join(evaluation.train)}{dev}, {how}", ""])
     Table(f"Plan of {plan.name}", ["", "steps", "layers"], rows, range(3)).print(console)
     if plan.sweep:

@@ -1,1 +1,1 @@
-"""Workers, the cache and its keys. Stages reach them through `Runtime.map` and `Runtime.cached_map`."""
+"""Workers, the cache and its keys. A stage reaches them through `Workers.map` and `cached_map`."""

@@ -1,42 +1,43 @@
-"""Running one annotator over sentences: once for each distinct sentence, in batches, through the cache."""
+"""Running one annotator over a document, or over sentences in batches."""
 
-import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import msgspec
 from attrs import frozen
-from xxhash import xxh3_128_digest
 
-from discoframe.data.document import WORD_LAYERS, Document, Sentence
+from discoframe.data.document import Document
 from discoframe.data.pair import Drop
+from discoframe.data.sentence import FAILURE, Sentence
 from discoframe.errors import PluginError
 from discoframe.plugin.component import Component
-from discoframe.plugin.registry import BUILT_IN
-from discoframe.runtime.cache import Cache
-from discoframe.runtime.keys import Identities
+from discoframe.plugin.kinds import Annotator
+from discoframe.runtime.cached_map import Caching, cached_map
+from discoframe.runtime.keys import Keys, with_input
 from discoframe.runtime.workers import Workers
 
-FAILURE = "failure"
-"""The pseudo-layer that holds the reason why a sentence could not be annotated."""
+MISSING = "a layer is missing from the input"
 
 _BATCH = 256
-_CACHE = Cache("annotations.sqlite", "the annotation cache")
+
+Layers = dict[str, Any]
 
 
-@frozen(eq=False)
-class Step:
+@frozen
+class AnnotatorStep:
     """An annotator, and the layers that a plan takes from it."""
 
-    annotator: Component[Any]
+    annotator: Component[Annotator]
     layers: frozenset[str]
+    whole_documents: bool
+    """Whether they are found from a whole document, and not from one sentence."""
 
     def annotate_document(self, document: Document) -> Document:
         if not (missing := self.layers - document.layers.keys()):
             return document
         with self.annotator.blamed(f' on the document "{document.id}"'):
-            found = self.annotator.instance.annotate_document(document, missing)
+            found = self.annotator.api.annotate_document(document, missing)
             document = document.with_layers({layer: found[layer] for layer in missing})
         if any(len(document.layers[layer]) != len(document.bounds) for layer in missing):
             raise self.annotator.failure(f'must give a value for each sentence of the document "{document.id}".')
@@ -49,80 +50,80 @@ class Step:
         if not lacking:
             return annotated
         inputs = [sentences[i] for i in lacking]
-        version = getattr(self.annotator.instance, "version", None)
-        found = self._run(inputs) if version is None else self._through_cache(inputs, version, workers)
-        kept = self.layers | {FAILURE} | ({"upos"} if "pos" in self.layers else set())
+        # An annotator states a version if it is slow enough for its results to be worth keeping.
+        found = self._run(inputs) if self.annotator.api.version is None else self._run_cached(inputs, workers)
         for i, layers in zip(lacking, found, strict=True):
             given = {name: value for name, value in (sentences[i].layers or {}).items() if value is not None}
-            wanted = {name: value for name, value in layers.items() if name in kept}
-            annotated[i] = sentences[i].with_layers(wanted | given)
+            annotated[i] = sentences[i].with_layers(layers | given)
         return annotated
 
     @cached_property
-    def _code(self) -> bytes:
-        """A built-in's `version` covers its code, so that parses outlast an upgrade."""
-        if self.annotator.entry and self.annotator.entry.provider == BUILT_IN:
-            return b""
-        return Identities().of(self.annotator) or os.urandom(16)
+    def _key(self) -> bytes | None:
+        return Keys().of([self.annotator], sorted(self.layers))
 
-    def _through_cache(self, sentences: Sequence[Sentence], version: str, workers: Workers) -> list[dict[str, Any]]:
-        identity = msgspec.json.encode([self.annotator.config, version], enc_hook=repr) + self._code
-        requires = sorted(self.annotator.requires)
-        keys = [
-            xxh3_128_digest(identity + msgspec.json.encode([s.text, *map((s.layers or {}).get, requires)]))
-            for s in sentences
-        ]
-        known: dict[bytes, dict[str, Any]] = {
-            key: msgspec.msgpack.decode(value) for key, value in _CACHE.lookup(set(keys)).items()
-        }
-        new = {key: s for key, s in zip(keys, sentences, strict=True) if not self.layers <= known.get(key, {}).keys()}
-        if new:
-            self.annotator.checked()
-        order = sorted(new, key=lambda key: len(new[key].text))
-        batches = [order[start : start + _BATCH] for start in range(0, len(order), _BATCH)]
-        results = workers.map(self._run, ([new[key] for key in batch] for batch in batches))
-        for number, (batch, found) in enumerate(zip(batches, results, strict=True), 1):
-            merged = {key: known.get(key, {}) | layers for key, layers in zip(batch, found, strict=True)}
-            _CACHE.store(
-                {key: msgspec.msgpack.encode(layers) for key, layers in merged.items() if FAILURE not in layers}
-            )
-            known |= merged
-            workers.progress(self.annotator.name, min(number * _BATCH, len(order)), len(order), "sentences")
-        return [known[key] for key in keys]
+    @cached_property
+    def _requires(self) -> list[str]:
+        return sorted(self.annotator.requires - {"sentence"})
 
-    def _run(self, sentences: Sequence[Sentence]) -> list[dict[str, Any]]:
+    @cached_property
+    def _token_layers(self) -> list[str]:
+        return [layer for layer in self.layers if self.annotator.provides[layer] == "token"]
+
+    def _run_cached(self, sentences: Sequence[Sentence], workers: Workers) -> list[Layers]:
+        """Each distinct sentence is annotated once, in a batch with others of like length."""
+        inputs = list(map(self._input, sentences))
+        distinct = sorted(dict(zip(inputs, sentences, strict=True)).values(), key=lambda each: len(each.text))
+        caching = Caching[Sentence, Layers](
+            part="annotations",
+            key=lambda sentence: with_input(self._key, self._input(sentence)),
+            encode=_encoded,
+            decode=lambda _, data: msgspec.msgpack.decode(data),
+        )
+        batches = (distinct[start : start + _BATCH] for start in range(0, len(distinct), _BATCH))
+        found: dict[bytes, Layers] = {}
+        for sentence, layers in cached_map(workers, self._run, batches, caching, lambda _: self.annotator.checked()):
+            found[self._input(sentence)] = layers
+            if len(found) % _BATCH == 0 or len(found) == len(distinct):
+                workers.progress(self.annotator.name, len(found), len(distinct), "sentences")
+        return [found[each] for each in inputs]
+
+    def _input(self, sentence: Sentence) -> bytes:
+        return msgspec.json.encode([sentence.text, *map((sentence.layers or {}).get, self._requires)], enc_hook=repr)
+
+    def _run(self, sentences: Sequence[Sentence]) -> list[Layers]:
         try:
             with self.annotator.blamed(f' on the sentence "{sentences[0].text[:60]}"' if len(sentences) == 1 else ""):
                 usable = [sentence for sentence in sentences if self._can_take(sentence)]
-                results = list(self.annotator.instance.annotate(usable, self.layers)) if usable else []
+                results = list(self.annotator.api.annotate(usable, self.layers)) if usable else []
                 found = {id(s): self._checked(s, result) for s, result in zip(usable, results, strict=True)}
         except PluginError as error:
+            # Each sentence is tried alone, so that the message can name the one at fault.
             error.sentence = sentences[0].text if len(sentences) == 1 else None
             for sentence in sentences if len(sentences) > 1 else ():
                 self._run([sentence])
             raise
-        return [found.get(id(s)) or {**dict.fromkeys(self.layers), FAILURE: _reason(s)} for s in sentences]
+        return [found.get(id(s)) or self._failed((s.layers or {}).get(FAILURE) or MISSING) for s in sentences]
 
     def _can_take(self, sentence: Sentence) -> bool:
         """An annotator may require a layer that it also provides. It then finds that one where it is absent."""
-        needed = [layer for layer in self.annotator.requires if layer not in self.layers or sentence.has(layer)]
+        needed = [layer for layer in self._requires if layer not in self.layers or sentence.has(layer)]
         return all(sentence.layer(layer) is not None for layer in needed)
 
-    def _checked(self, sentence: Sentence, result: Mapping[str, Any] | Drop) -> dict[str, Any]:
+    def _failed(self, reason: str) -> Layers:
+        return {**dict.fromkeys(self.layers), FAILURE: reason}
+
+    def _checked(self, sentence: Sentence, result: Mapping[str, Any] | Drop) -> Layers:
         if isinstance(result, Drop):
-            return {
-                **dict.fromkeys(self.layers),
-                **(result.row or {}),
-                FAILURE: f"{self.annotator.name}: {result.reason}",
-            }
-        # Layers that come free with those asked for are cached too.
-        free = result.keys() & (self.annotator.layers("provides") | {"upos"})
-        layers = {layer: result[layer] for layer in self.layers | free}
-        for layer in self.layers.intersection(WORD_LAYERS):
+            partly = {layer: value for layer, value in (result.row or {}).items() if layer in self.layers}
+            return self._failed(f"{self.annotator.name}: {result.reason}") | partly
+        layers = {layer: result[layer] for layer in self.layers}
+        if "pos" in layers and "upos" in result:
+            layers["upos"] = result["upos"]
+        for layer in self._token_layers:
             if len(layers[layer]) != len(sentence.layer("token") if sentence.has("token") else result["token"]):
                 raise self.annotator.failure(f'must give a "{layer}" for each token of "{sentence.text[:60]}".')
         return layers
 
 
-def _reason(sentence: Sentence) -> str:
-    return str(sentence.layer(FAILURE)) if sentence.has(FAILURE) else "a layer is missing from the input"
+def _encoded(layers: Layers) -> bytes | None:
+    return None if FAILURE in layers else msgspec.msgpack.encode(layers)

@@ -5,16 +5,21 @@ from copy import copy
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias, TypeVar
 
 from discoframe.data.funnel import Stage
+from discoframe.data.sentence import SCOPES
 from discoframe.errors import DiscoFrameError
 from discoframe.plugin.component import Choice, Component
 from discoframe.plugin.events import StageFinished
+from discoframe.plugin.kinds import Annotator, BaseComponent, Executor, Miner, Parser
 from discoframe.plugin.registry import Registry
 from discoframe.plugin.secrets import scrubbed
-from discoframe.runtime.finished import Finished
+from discoframe.runtime.keys import Keys
 from discoframe.runtime.workers import Workers, available_cores
+
+Kind = TypeVar("Kind", bound=BaseComponent)
+Choices: TypeAlias = Choice | Iterable[Choice]
 
 
 class Engine:
@@ -27,7 +32,7 @@ class Engine:
         self,
         registry: Registry | None = None,
         *,
-        annotators: Choice | Iterable[Choice] = (),
+        annotators: Choices = (),
         jobs: int | None = None,
         executor: Choice | None = None,
         seed: int = 0,
@@ -38,71 +43,73 @@ class Engine:
             raise DiscoFrameError(f"jobs must be at least 1, not {jobs}.")
         if not 0 <= seed < 2**32:
             raise DiscoFrameError(f"seed must be from 0 to {2**32 - 1}, not {seed}.")
-        self.registry = registry or Registry()
-        self.seed = seed
-        self.base = base
+        self.registry, self.seed, self.base = registry or Registry(), seed, base
+        self.keys = Keys() if cache else None
         self._built: dict[type, list[Component[Any]]] = {}
-        self._prefer(annotators)
+        self._variants: dict[object, Self] = {}
+        self._prefer(self.build_all(Annotator, annotators))
         jobs = jobs or available_cores()
         chosen = executor or (self.registry.defaults.executor if jobs > 1 else None)
-        start = self.build("executor", chosen).checked().instance.start if chosen else None
+        start = self.build(Executor, chosen).checked().api.start if chosen else None
         self.workers = Workers(jobs, start, partial(self.registry.notify, "progress"), executor is not None)
-        self.finished = Finished.in_cache() if cache else Finished()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
         self.workers.close(abandon=failure is not None)
-        self.finished.trim()
 
-    def variant(self, annotators: Iterable[Choice], seed: int) -> Self:
-        """An engine with other annotators and another seed, on the same workers."""
+    def build(self, kind: type[Kind], choice: Choice) -> Component[Kind]:
+        """Equal choices give one object, so that the cells of a sweep can tell what they share."""
+        component = self.registry.build(kind.__name__.lower(), choice, self.base)
+        earlier = self._built.setdefault(type(component.instance), [])
+        if not (same := next((each for each in earlier if each.same_as(component)), None)):
+            earlier.append(component)
+        return same or component
+
+    def build_all(self, kind: type[Kind], choices: Choices) -> tuple[Component[Kind], ...]:
+        several = choices if isinstance(choices, Iterable) and not isinstance(choices, str | Mapping) else [choices]
+        return tuple([self.build(kind, choice) for choice in several])
+
+    def variant(self, annotators: Choices, seed: int) -> Self:
+        """An engine with other annotators and another seed, on the same workers. Equal choices give one object."""
         other = copy(self)
         other.seed = seed
-        other._prefer(annotators)
-        return other
+        other._prefer(self.build_all(Annotator, annotators))
+        return self._variants.setdefault((other.annotators, seed), other)
 
-    def for_miners(self, miners: Iterable[Component[Any]]) -> Self:
-        """An engine that takes each layer for which the user chose no annotator from the one that the miners name."""
-        named: dict[str, Component[Any]] = {}
-        for miner in miners:
-            for annotator in self.build_all("annotator", getattr(miner.instance, "annotators", ())):
-                for layer in sorted(annotator.layers("provides") - self.providers.keys()):
+    def suiting(self, components: Iterable[Component[Miner] | Component[Parser]]) -> Self:
+        """An engine that takes each layer for which the user chose no annotator from one that the components name."""
+        named: dict[str, Component[Annotator]] = {}
+        for component in components:
+            for annotator in self.build_all(Annotator, component.api.annotators):
+                for layer in sorted(annotator.provides.keys() - self.providers.keys()):
                     if named.setdefault(layer, annotator).config != annotator.config:
                         raise DiscoFrameError(
-                            f'{miner} and an earlier miner want different annotators for the "{layer}" layer. '
-                            "Mine with each separately, or choose one with --annotator or `annotators`."
+                            f'{component} and an earlier one want different annotators for the "{layer}" layer. '
+                            "Use each separately, or choose one with --annotator or `annotators`."
                         )
         other = copy(self)
         other.providers = named | self.providers
         return other
 
-    def _prefer(self, annotators: Choice | Iterable[Choice]) -> None:
-        self.annotators: tuple[Component[Any], ...] = self.build_all("annotator", annotators)
-        self.providers: dict[str, Component[Any]] = {
-            layer: each for each in reversed(self.annotators) for layer in each.layers("provides")
-        }
-        """The preferred annotator of each layer that has one: the first that provides it."""
-
-    def build(self, kind: str, choice: Choice) -> Component[Any]:
-        """Equal choices give one object, so that the cells of a sweep can tell what they share."""
-        component = self.registry.build(kind, choice, self.base)
-        earlier = self._built.setdefault(type(component.instance), [])
-        if not (same := next((each for each in earlier if each.same_as(component)), None)):
-            earlier.append(component)
-        return same or component
+    @property
+    def document_layers(self) -> frozenset[str]:
+        """The layers that are found from whole documents."""
+        scopes = SCOPES | {layer: annotator.provides[layer] for layer, annotator in self.providers.items()}
+        return frozenset(layer for layer, scope in scopes.items() if scope == "document")
 
     def without_secrets(self, settings: Any) -> Any:
         """Settings as the user wrote them, with a variable in place of each secret of the components built so far."""
         built = chain.from_iterable(self._built.values())
         return scrubbed(settings, {secret: name for each in built for secret, name in each.secrets.items()})
 
-    def build_all(self, kind: str, choices: Choice | Iterable[Choice]) -> tuple[Component[Any], ...]:
-        several = isinstance(choices, Iterable) and not isinstance(choices, str | Mapping)
-        return tuple([self.build(kind, choice) for choice in (choices if several else [choices])])  # type: ignore[attr-defined]
-
     def finish(self, *stages: Stage) -> tuple[Stage, ...]:
         for stage in stages:
             self.registry.notify("stage_finished", StageFinished(stage))
         return stages
+
+    def _prefer(self, annotators: tuple[Component[Annotator], ...]) -> None:
+        self.annotators = annotators
+        self.providers = {layer: each for each in reversed(annotators) for layer in each.provides}
+        """The preferred annotator of each layer that has one: the first that provides it."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from discoframe.plugin.evidence import Evidence
+from discoframe.plugin.training import Evidence
 
 
 class Reason(NamedTuple):

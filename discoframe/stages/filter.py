@@ -1,29 +1,29 @@
 """Applying filters: each sees only the pairs that those before it kept, and only those are annotated."""
 
-from collections import deque
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any
 
+import msgspec
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from discoframe.data.batch import PairBatch
-from discoframe.data.document import DOCUMENT_LAYERS
 from discoframe.data.funnel import Stage
 from discoframe.data.labels import with_normal_labels
 from discoframe.data.pair import Drop, Pair
 from discoframe.data.pairset import PairSet
 from discoframe.data.record import Ranges, Record
-from discoframe.errors import PluginError
+from discoframe.errors import DiscoFrameError, PluginError
 from discoframe.plugin.component import Component
-from discoframe.runtime.finished import Entry, Shelf
-from discoframe.runtime.workers import Done, Workers
-from discoframe.stages.annotate import FAILURE
-from discoframe.stages.engine import Engine
+from discoframe.plugin.kinds import Filter
+from discoframe.runtime.cached_map import Caching, cached_map
+from discoframe.runtime.keys import Keys, with_input
+from discoframe.runtime.workers import Workers
+from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.layers import LayerPlan, plan_layers
 
 OnDrop = Callable[[Record, str, str], None]
@@ -33,29 +33,23 @@ _WORTH_SENDING = 50_000
 """Fewer pairs are filtered in place, and only their annotation goes to the workers."""
 
 
-class Verdicts(Struct):
+class FilterResult(Struct):
     """What a filter made of some pairs, by their positions. The others pass as they are."""
 
     dropped: dict[int, str]
     changed: dict[int, Record]
+    unannotated: dict[int, str]
+    """Those of the dropped ones that the filter never saw, because an annotator failed on them."""
 
 
-@frozen(eq=False)
+@frozen
 class FilterStep:
-    filter: Component[Any]
+    filter: Component[Filter]
     plan: LayerPlan
-    shelf: Callable[[], Shelf] = Shelf
-    """Finds where the verdicts are kept."""
+    keys: Keys | None = field(default=None, eq=False)
+    """With none, its results are not cached."""
     fitted: bool = False
     """Whether the filter is the result of a `fit`, which may be too large to send to workers."""
-
-    @property
-    def learns(self) -> bool:
-        return hasattr(self.filter.instance, "fit")
-
-    @property
-    def replayable(self) -> bool:
-        return bool(getattr(self.filter.instance, "replayable", False))
 
     def stage(self) -> Stage:
         return Stage(f"filter: {self.filter.name}")
@@ -67,75 +61,73 @@ class FilterStep:
         """The pairs that pass, and which they were. The counts are added to `stage`."""
         kept = np.ones(len(pairs), bool)
 
-        def counted() -> Iterator[tuple[int, PairBatch, Verdicts]]:
-            for start, piece, verdicts in self._judged(pairs, blind=False):
-                rows = np.array(list(verdicts.dropped), np.int64)
-                kept[start + rows] = False
-                stage.dropped.update(verdicts.dropped.values())
-                if on_drop:
-                    for record, reason in zip(piece.take(rows).records(), verdicts.dropped.values(), strict=True):
-                        on_drop(record, self.filter.name, reason)
-                yield start, piece, verdicts
+        def count(start: int, piece: PairBatch, result: FilterResult) -> None:
+            rows = np.array(list(result.dropped), np.int64)
+            kept[start + rows] = False
+            stage.dropped.update(result.dropped.values())
+            if on_drop:
+                for record, reason in zip(piece.take(rows).records(), result.dropped.values(), strict=True):
+                    on_drop(record, self.filter.name, reason)
 
-        passed = _after(pairs, counted(), kept)
+        passed = _after(pairs, self._results(pairs, count, blind=False), kept)
         stage.taken += len(pairs)
         stage.kept += len(passed)
         return passed, kept
 
     def replay(self, pairs: PairSet) -> PairSet:
         """Apply the filter as part of a model: blind to labels, and leaving as it is a pair that it would drop."""
-        return _after(pairs, self._judged(pairs, blind=True), np.ones(len(pairs), bool))
+        failures: Counter[str] = Counter()
+        results = self._results(pairs, lambda _, __, result: failures.update(result.unannotated.values()), blind=True)
+        replayed = _after(pairs, results, np.ones(len(pairs), bool))
+        return replayed.after(*annotation_funnel(str(self.filter), len(pairs), failures))
 
-    def _judged(self, pairs: PairSet, *, blind: bool) -> Iterator[tuple[int, PairBatch, Verdicts]]:
-        """Each piece of the set, after its first position and before its verdicts."""
-        workers, shelf, start = self.plan.workers, self.shelf(), 0
-        waiting: deque[PairBatch] = deque()
-
-        def task(piece: PairBatch) -> Done[Verdicts] | tuple[PairBatch, Entry]:
-            waiting.append(piece)
-            entry = shelf.entry(piece.digest, blind) if shelf.folder else Entry()
-            found = entry.read(Verdicts)
-            return Done(found) if found else (piece, entry)
-
-        run = workers if len(pairs) >= _WORTH_SENDING and not self.fitted else Workers()
-        tasks = (task(piece) for batch in pairs.batches for piece in batch.pieces())
-        for verdicts in run.map(partial(self.on(workers)._judge, blind), tasks):
-            yield start, (piece := waiting.popleft()), verdicts
+    def _results(
+        self, pairs: PairSet, observe: Callable[[int, PairBatch, FilterResult], None], *, blind: bool
+    ) -> Iterator[tuple[int, PairBatch, FilterResult]]:
+        """Each piece of the set, after its first position and before its result."""
+        workers, start = self.plan.workers, 0
+        setup = (
+            self.keys.of([self.filter, *self.plan.annotators], self.plan.layers_by_step, blind) if self.keys else None
+        )
+        caching = Caching[PairBatch, FilterResult](
+            part="filtered",
+            key=lambda piece: setup and with_input(setup, piece.digest),
+            encode=_encoded,
+            decode=lambda _, data: msgspec.msgpack.decode(data, type=FilterResult),
+        )
+        spread = workers if len(pairs) >= _WORTH_SENDING and not self.fitted else Workers()
+        pieces = ([piece] for batch in pairs.batches for piece in batch.pieces())
+        for piece, result in cached_map(spread, partial(map, partial(self.on(workers)._run, blind)), pieces, caching):
+            observe(start, piece, result)
+            yield start, piece, result
             start += len(piece)
             workers.progress(f"filter: {self.filter.name}", start, len(pairs), "pairs")
 
-    def _judge(self, blind: bool, task: tuple[PairBatch, Entry]) -> Verdicts:
-        piece, entry = task
+    def _run(self, blind: bool, piece: PairBatch) -> FilterResult:
         records = list(piece.records())
         seen = PairBatch.of(records).blind() if blind else PairBatch.of(records)
-        with self.filter.blamed():
-            applies = getattr(self.filter.instance, "applies", None)
-            rows = np.flatnonzero(list(map(applies, seen))) if applies else np.arange(len(seen))
-        verdicts, failed = Verdicts({}, {}), False
-        for row, (pair, result) in zip(
-            rows.tolist(), self._verdicts(seen.take(rows).annotated_by(self.plan)), strict=True
-        ):
-            if isinstance(result, Drop):
-                verdicts.dropped[row] = result.reason
-                failed = failed or _failure(pair) is not None
-            elif result is not pair:
-                verdicts.changed[row] = _updated(records[row], pair, result, blind)
-        # An annotator may have failed for a passing reason, such as a lack of memory.
-        if not failed:
-            entry.write(verdicts)
-        return verdicts
-
-    def _verdicts(self, batch: PairBatch) -> Iterator[tuple[Pair, Pair | Drop]]:
-        for chunk in batch.chunks():
-            failures = list(map(_failure, chunk))
-            results = iter(self._call([pair for pair, failure in zip(chunk, failures, strict=True) if not failure]))
-            yield from ((pair, failure or next(results)) for pair, failure in zip(chunk, failures, strict=True))
+        rows = np.arange(len(seen))
+        if "applies" in self.filter.defined:
+            with self.filter.blamed():
+                rows = np.flatnonzero(list(map(self.filter.api.applies, seen)))
+        annotated = seen.take(rows).annotated_by(self.plan)
+        pairs, failures = dict(zip(rows.tolist(), annotated, strict=True)), annotated.failures()
+        usable = {row: pair for row, pair in pairs.items() if row not in failures}
+        result = FilterResult(dict(failures), {}, failures)
+        for (row, pair), answer in zip(usable.items(), self._call(list(usable.values())), strict=True):
+            if isinstance(answer, Drop):
+                result.dropped[row] = answer.reason
+            elif answer is not pair:
+                result.changed[row] = _updated(records[row], pair, answer, blind)
+        result.dropped = dict(sorted(result.dropped.items()))
+        return result
 
     def _call(self, pairs: list[Pair]) -> list[Pair | Drop]:
         try:
             with self.filter.blamed(where(pairs[0].doc, pairs[0].left.text) if len(pairs) == 1 else ""):
-                results = list(self.filter.instance.apply(pairs)) if pairs else []
+                results = list(self.filter.api.apply(pairs)) if pairs else []
         except PluginError:
+            # Each pair is tried alone, so that the message can name the one at fault.
             for pair in pairs if len(pairs) > 1 else ():
                 self._call([pair])
             raise
@@ -144,14 +136,9 @@ class FilterStep:
         return results
 
 
-def plan_filters(engine: Engine, filters: Sequence[Component[Any]]) -> tuple[FilterStep, ...]:
-    def planned(component: Component[Any]) -> FilterStep:
-        plan = plan_layers(engine, component.requires - DOCUMENT_LAYERS)
-        return FilterStep(
-            component, plan, partial(engine.finished.shelf, "filtered", [component, *plan.annotators], plan.division)
-        )
-
-    return tuple(map(planned, filters))
+def plan_filters(engine: Engine, filters: Choices) -> tuple[FilterStep, ...]:
+    built = engine.build_all(Filter, filters)
+    return tuple([FilterStep(f, plan_layers(engine, f.requires - engine.document_layers), engine.keys) for f in built])
 
 
 def apply_filters(
@@ -163,18 +150,33 @@ def apply_filters(
     return pairs
 
 
+def annotation_funnel(user: str, pairs: int, failures: Counter[str]) -> tuple[Stage, ...]:
+    """A stage that counts the pairs on which an annotator failed, if any. It is an error if they are most of them."""
+    if 2 * failures.total() > pairs:
+        raise DiscoFrameError(
+            f"{failures.total():,} of {pairs:,} pairs could not be annotated for {user} "
+            f"({failures.most_common(1)[0][0]}). Mend that, or choose another annotator with --annotator."
+        )
+    return (Stage.dropping(f"annotate for {user} (failed pairs go on without)", pairs, failures),) * bool(failures)
+
+
 def where(doc: str | None, left: str) -> str:
     """Words that let the user find a pair."""
     return f' on the pair that starts "{left[:40]}"' + (f' in the document "{doc}"' if doc else "")
 
 
-def _after(pairs: PairSet, judged: Iterator[tuple[int, PairBatch, Verdicts]], kept: NDArray[np.bool_]) -> PairSet:
+def _encoded(result: FilterResult) -> bytes | None:
+    """An annotator may have failed for a passing reason, such as a lack of memory."""
+    return None if result.unannotated else msgspec.msgpack.encode(result)
+
+
+def _after(pairs: PairSet, results: Iterator[tuple[int, PairBatch, FilterResult]], kept: NDArray[np.bool_]) -> PairSet:
     """The `kept` pairs, with their changes. Nothing is copied unless a pair has changed."""
-    for first, piece, verdicts in judged:
-        if verdicts.changed:
+    for first, piece, result in results:
+        if result.changed:
             rest = (
                 own.changed.get(row, record)
-                for start, each, own in chain([(first, piece, verdicts)], judged)
+                for start, each, own in chain([(first, piece, result)], results)
                 for row, record in enumerate(each.records())
                 if kept[start + row]
             )
@@ -183,17 +185,10 @@ def _after(pairs: PairSet, judged: Iterator[tuple[int, PairBatch, Verdicts]], ke
     return pairs if kept.all() else pairs.take(kept)
 
 
-def _failure(pair: Pair) -> Drop | None:
-    for sentence in pair.left.sentences + pair.right.sentences:
-        if sentence.layers and sentence.layers.get(FAILURE):
-            return Drop(sentence.layers[FAILURE])
-    return None
-
-
 def _updated(record: Record, before: Pair, after: Pair, blind: bool) -> Record:
     """The record with the filter's changes. It keeps its own context, without the layers that annotators added."""
     changed = record if blind else Record.from_pair(after)
-    if (after.label, after.other_labels, after.type) != (before.label, before.other_labels, before.type):
+    if not blind and (after.label, after.other_labels, after.type) != (before.label, before.other_labels, before.type):
         changed = with_normal_labels(changed)
     if (after.left.ranges, after.right.ranges) == (before.left.ranges, before.right.ranges):
         return structs.replace(changed, ranges=record.ranges, context=record.context)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from attrs import frozen
 
@@ -16,6 +16,7 @@ from discoframe.data.funnel import Stage
 from discoframe.errors import DiscoFrameError, located
 from discoframe.files.source import Source, plain_name
 from discoframe.plugin.component import Choice, Component
+from discoframe.plugin.kinds import Reader
 from discoframe.plugin.spec import Entry
 from discoframe.stages.engine import Engine
 
@@ -23,11 +24,11 @@ PathLike: TypeAlias = str | os.PathLike[str]
 Content: TypeAlias = Literal["documents", "pairs"]
 
 
-@frozen
+@frozen(eq=False)
 class Inputs:
     """Files, each with its reader, found and checked but not yet read."""
 
-    files: tuple[tuple[Source, Component[Any]], ...]
+    files: tuple[tuple[Source, Component[Reader]], ...]
     skipped: Stage | None = None
     """Counts the files of a folder that no reader claims."""
     unnamed: frozenset[Path | None] = frozenset()
@@ -36,7 +37,7 @@ class Inputs:
     @property
     def given_layers(self) -> frozenset[str]:
         """The layers that every file brings with it."""
-        provided = [reader.layers("provides") for _, reader in self.files]
+        provided = [frozenset(reader.provides) for _, reader in self.files]
         return frozenset.intersection(*provided) if provided else frozenset()
 
 
@@ -48,9 +49,9 @@ def find_inputs(
     also: Collection[str] = (),
 ) -> Inputs:
     """A file that is named twice is read once. A folder's files with a suffix in `also` need no reader's claim."""
-    chosen = engine.build("reader", reader).checked() if reader is not None else None
-    build = cache(lambda name: engine.build("reader", name).checked())
-    files: dict[Path | None, tuple[Source, Component[Any]]] = {}
+    chosen = engine.build(Reader, reader).checked() if reader is not None else None
+    build = cache(lambda name: engine.build(Reader, name).checked())
+    files: dict[Path | None, tuple[Source, Component[Reader]]] = {}
     unnamed: set[Path | None] = set()
     skipped: Counter[str] = Counter()
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
@@ -82,7 +83,7 @@ def find_inputs(
     return Inputs(tuple(files.values()), stage, frozenset(unnamed))
 
 
-def _ignored(sources: Sequence[Source], readers: Sequence[Component[Any] | None]) -> set[Path]:
+def _ignored(sources: Sequence[Source], readers: Sequence[Component[Reader] | None]) -> set[Path]:
     """The files that readers ignore beside those that they read."""
     return {
         source.path.with_name(name)

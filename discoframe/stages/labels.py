@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import Any, TypeAlias
 
-from attrs import define, field
+from attrs import field, frozen
 
 from discoframe.data.labels import normal
 from discoframe.data.record import Record
@@ -13,25 +13,29 @@ from discoframe.files.source import Source
 from discoframe.plugin.options import convert
 from discoframe.stages.engine import Engine
 
-Target: TypeAlias = str | dict[str, str]
+Rule: TypeAlias = str | dict[str, str]
 """A label; "" to leave the rows out; or a table of those by the pair's direction."""
 
 
-@define
+@frozen
 class Selection:
     """Normalises each record's labels and type in place, maps the labels, and says which rows to leave out."""
 
     types: frozenset[str] = frozenset()
-    rules: Mapping[str, Target] | None = None
+    rules: Mapping[str, Rule] | None = field(default=None, eq=repr)
     """By source label or glob. An exact label wins, and then the first glob that matches."""
-    _verdicts: dict[tuple[Any, ...], tuple[str | None, str | None, str | None]] = field(factory=dict, init=False)
-    _unknown: dict[str, str] = field(factory=dict, init=False)
+    _decided: dict[tuple[Any, ...], tuple[str | None, ...]] = field(factory=dict, init=False, eq=False)
+    _unknown: dict[str, str] = field(factory=dict, init=False, eq=False)
+
+    @property
+    def settings(self) -> object:
+        return sorted(self.types), self.rules
 
     def reason_to_drop(self, record: Record, source: Source | None = None) -> str | None:
         key = record.label, record.type, record.direction
-        if key not in self._verdicts:
-            self._verdicts[key] = self._verdict(record, f", first at {source.place}" if source else "")
-        record.label, record.type, reason = self._verdicts[key]
+        if key not in self._decided:
+            self._decided[key] = self._decide(record, f", first at {source.place}" if source else "")
+        record.label, record.type, reason = self._decided[key]
         if record.other_labels:
             mapped = [record.label, *(self._target(normal(name), record.direction) for name in record.other_labels)]
             if labels := list(dict.fromkeys(filter(None, mapped))):
@@ -39,7 +43,7 @@ class Selection:
                 return self._wrong_type(record.type)
         return reason
 
-    def _verdict(self, record: Record, place: str) -> tuple[str | None, str | None, str | None]:
+    def _decide(self, record: Record, place: str) -> tuple[str | None, ...]:
         label, kind = normal(record.label or "") or None, normal(record.type or "") or None
         target = label and self._target(label, record.direction)
         reason = self._wrong_type(kind)
@@ -82,7 +86,7 @@ def selection(
     return Selection(frozenset(map(normal, [types] if isinstance(types, str) else types)), rules)
 
 
-def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterable[tuple[str, Target]]:
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterable[tuple[str, Rule]]:
     """TOML reads an unquoted `contingency.cause = ...` as nested tables; this joins such keys again."""
     for name, target in table.items():
         if isinstance(target, Mapping) and not set(target) <= {"1<2", "1>2", ""}:

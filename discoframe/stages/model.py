@@ -1,29 +1,32 @@
-"""A fitted model."""
+"""A fitted model of pairs."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from discoframe.data.batch import PairBatch
 from discoframe.data.funnel import Stage
+from discoframe.data.labels import normal
 from discoframe.data.pairset import PairLike, PairSet
 from discoframe.data.views import View
 from discoframe.errors import DiscoFrameError, located
-from discoframe.plugin.component import Choice
+from discoframe.files import model_folder
+from discoframe.plugin.kinds import Classifier
 from discoframe.plugin.registry import Registry
+from discoframe.plugin.training import Explaining, FittedClassifier, HasFeatures
 from discoframe.runtime.workers import Workers
-from discoframe.stages import storage
-from discoframe.stages.encode import Encoding
-from discoframe.stages.engine import Engine
+from discoframe.stages.encode import Encoding, encoding_funnel
+from discoframe.stages.engine import Choices
 from discoframe.stages.explain import Explanation, Reason, most_telling, reasons_between
 from discoframe.stages.filter import plan_filters
-from discoframe.stages.layers import plan_layers, providers, required
-from discoframe.stages.recipe import Recipe
+from discoframe.stages.layers import plan_layers, required
+from discoframe.stages.recipe import Recipe, prepare
+from discoframe.stages.saving import SavedComponent, SavedModel
 
 _EXPLAINED_AT_ONCE = 256
 
@@ -40,8 +43,10 @@ class Model:
 
     labels: tuple[str, ...]
     recipe: Recipe
+    """Its filters, encoders and classifier."""
     encodings: tuple[Encoding, ...]
-    classifier: Any
+    """Internal: the fitted encoders."""
+    classifier: FittedClassifier | Classifier
     """What the classifier's `fit` returned."""
     funnel: tuple[Stage, ...] = ()
     """How its training pairs came to be."""
@@ -58,7 +63,12 @@ class Model:
 
     def probabilities(self, pairs: Iterable[PairLike], workers: Workers | None = None) -> NDArray[np.float64]:
         """A row for each pair, and a column for each of `labels`."""
-        return self.score((self.recipe.on(workers) if workers else self.recipe).prepare(PairSet.of(pairs)))
+        return self.run(pairs if isinstance(pairs, PairSet) else PairSet.of(pairs), workers)[0]
+
+    def run(self, pairs: PairSet, workers: Workers | None = None) -> tuple[NDArray[np.float64], tuple[Stage, ...]]:
+        """Internal: the probabilities, and the counts of any pairs on which an annotator failed."""
+        prepared = self._prepared(pairs, workers)
+        return self.score_views(map(self._views, prepared.batches)), prepared.funnel + encoding_funnel(prepared)
 
     def predictions(self, probabilities: NDArray[np.float64]) -> list[Prediction]:
         return [
@@ -66,12 +76,8 @@ class Model:
             for best, row in zip(probabilities.argmax(axis=1).tolist(), probabilities.tolist(), strict=True)
         ]
 
-    def score(self, prepared: PairSet) -> NDArray[np.float64]:
-        """The probabilities of pairs that have been through `recipe.prepare`."""
-        return self.score_views(map(self._views, prepared.batches))
-
     def score_views(self, batches: Iterable[Sequence[View]]) -> NDArray[np.float64]:
-        """The probabilities of pairs that have been through `encodings`."""
+        """Internal: the probabilities of pairs that have been through `encodings`."""
         parts = [np.empty((0, len(self.labels)))]
         for views in map(tuple, batches):
             with self.recipe.classifier.blamed():
@@ -90,76 +96,84 @@ class Model:
 
     def explanations(self, pairs: Iterable[PairLike], top: int = 10) -> Iterator[Explanation]:
         """An explanation for each pair, in order."""
-        if not hasattr(self.classifier, "explain"):
+        if not isinstance(self.classifier, Explaining):
             raise DiscoFrameError(f"{self.recipe.classifier} cannot explain its predictions.")
-        prepared, names = self.recipe.prepare(PairSet.of(pairs)), [each.name for each in self.recipe.encoders]
+        prepared, names = self._prepared(PairSet.of(pairs)), [each.name for each in self.recipe.encoders]
         for start in range(0, len(prepared), _EXPLAINED_AT_ONCE):
             part = prepared.take(np.arange(start, min(start + _EXPLAINED_AT_ONCE, len(prepared))))
             with self.recipe.classifier.blamed():
                 evidence = [each for batch in part.batches for each in self.classifier.explain(self._views(batch))]
-            scores = self.score(part)
+            scores = self.score_views(map(self._views, part.batches))
             for prediction, row, found in zip(self.predictions(scores), scores, evidence, strict=True):
                 best, rival = np.argsort(-row, kind="stable")[:2].tolist()
                 yield Explanation(*prediction, self.labels[rival], reasons_between(found, names, best, rival, top))
+        encoding_funnel(prepared)
 
     def features(self, top: int = 15) -> dict[str, list[Reason]]:
         """The most telling features of each label. It is empty if the classifier cannot say."""
         with self.recipe.classifier.blamed():
-            evidence = self.classifier.features() if hasattr(self.classifier, "features") else ()
+            evidence = self.classifier.features() if isinstance(self.classifier, HasFeatures) else ()
             return most_telling(evidence, [each.name for each in self.recipe.encoders], self.labels, top)
 
-    def _views(self, batch: PairBatch) -> tuple[View, ...]:
-        return tuple([encoding.encode(batch) for encoding in self.encodings])
-
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a folder of JSON and arrays. An earlier model there is replaced only on success."""
-        recipe, part = self.recipe, storage.Part.of
-        saved = storage.Saved(
+        """Write the model's folder. An earlier model there is replaced only on success."""
+        model_folder.write(self.saved().pack(), Path(path))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], registry: Registry | None = None, preferred: Choices = ()) -> Self:
+        """Open a saved model. Its components are found by name in the registry; its files run no code."""
+        saved = SavedModel.unpack(model_folder.reader(Path(path)), Path(path))
+        with located(str(path)):
+            return cls.from_saved(saved, registry, preferred)
+
+    @classmethod
+    def from_saved(cls, saved: SavedModel, registry: Registry | None, preferred: Choices) -> Self:
+        """Internal: the model, with its components from the registry."""
+        if saved.classifier is None:
+            raise DiscoFrameError("it is a parser, which takes running text and not pairs. Use it with `analyze`.")
+        engine = saved.engine(registry, preferred)
+        filters = plan_filters(engine, [each.component("filter", engine.registry) for each in saved.filters])
+        encoders = tuple([each.component("encoder", engine.registry) for each in saved.encoders])
+        plan = plan_layers(engine, required(encoders) - {"sentence"})
+        classifier = saved.classifier.component("classifier", engine.registry)
+        return cls.restored(Recipe(filters, encoders, classifier, plan), saved)
+
+    @classmethod
+    def restored(cls, recipe: Recipe, saved: SavedModel) -> Self:
+        """Internal: the recipe's components, with what they had learnt when they were saved."""
+        assert saved.classifier
+        encodings = [
+            Encoding(encoder, each.restore(encoder), each.vocabulary)
+            for encoder, each in zip(recipe.encoders, saved.encoders, strict=True)
+        ]
+        fitted = saved.classifier.restore(recipe.classifier)
+        return cls(saved.labels, recipe.on(Workers()), tuple(encodings), fitted, saved.funnel, saved.reweighting)
+
+    @classmethod
+    def untrained(cls, recipe: Recipe, encodings: Sequence[Encoding] = ()) -> Self:
+        """Internal: the model of a classifier that needs no training."""
+        for component in () if encodings else reversed(recipe.components):
+            if component.checked().learns:
+                raise DiscoFrameError(f"{component} must be trained first. Run: discoframe train PAIRS -o MODEL")
+        encodings = encodings or [Encoding(encoder, encoder.api) for encoder in recipe.encoders]
+        labels = tuple(map(normal, recipe.classifier.api.labels))
+        return cls(labels, recipe.on(Workers()), tuple(encodings), recipe.classifier.api)
+
+    def saved(self) -> SavedModel:
+        """Internal: the model as values that can be stored."""
+        return SavedModel.of(
+            self.recipe.plans,
             labels=self.labels,
-            annotators=[part(annotator) for annotator in recipe.annotators],
-            layers={layer: part(annotator).qualified for layer, annotator in providers(recipe.plans).items()},
-            filters=[part(step.filter) for step in recipe.filters],
-            encoders=[part(each.encoder, each.fitted, each.vocabulary) for each in self.encodings],
-            classifier=part(recipe.classifier, self.classifier),
+            filters=[SavedComponent.of(step.filter) for step in self.recipe.filters],
+            encoders=[SavedComponent.of(each.encoder, each.fitted, each.vocabulary) for each in self.encodings],
+            classifier=SavedComponent.of(self.recipe.classifier, self.classifier),
             funnel=self.funnel,
             reweighting=self.reweighting,
         )
-        storage.write(saved, Path(path))
 
-    @classmethod
-    def load(
-        cls, path: str | os.PathLike[str], registry: Registry | None = None, preferred: Choice | Iterable[Choice] = ()
-    ) -> Self:
-        """Open a saved model. Its components are found by name in the registry; its files run no code."""
-        saved = storage.read(Path(path))
-        with located(str(path)):
-            engine = Engine(registry, annotators=preferred, jobs=1)
-            annotators = {part.qualified: part.component("annotator", engine.registry) for part in saved.annotators}
-            engine.providers = {layer: annotators[name] for layer, name in saved.layers.items()} | engine.providers
-            filters = [part.component("filter", engine.registry) for part in saved.filters]
-            encoders = tuple([part.component("encoder", engine.registry) for part in saved.encoders])
-            classifier = saved.classifier.component("classifier", engine.registry)
-            plan = plan_layers(engine, required(encoders) - {"sentence"})
-            recipe = Recipe(plan_filters(engine, filters), encoders, classifier, plan).on(Workers())
-            encodings = [
-                Encoding(encoder, part.restore(encoder), part.vocabulary)
-                for encoder, part in zip(encoders, saved.encoders, strict=True)
-            ]
-            fitted = saved.classifier.restore(classifier)
-            return cls(saved.labels, recipe, tuple(encodings), fitted, saved.funnel, saved.reweighting)
+    def _prepared(self, pairs: PairSet, workers: Workers | None = None) -> PairSet:
+        recipe = self.recipe.on(workers) if workers else self.recipe
+        return prepare(recipe.filters, recipe.plan, evolve(pairs, funnel=()))
 
-
-def check_saveable(recipe: Recipe) -> None:
-    """Refuse before training what `Model.save` would refuse after it."""
-    for component in (*recipe.annotators, *recipe.components):
-        if reason := getattr(component.instance, "unsaveable", None):
-            raise DiscoFrameError(f"{component} cannot be saved: {reason}")
-        storage.Part.of(component)
-
-
-def why_unsaveable(recipe: Recipe) -> str | None:
-    try:
-        check_saveable(recipe)
-    except DiscoFrameError as error:
-        return str(error)
-    return None
+    def _views(self, batch: PairBatch) -> tuple[View, ...]:
+        return tuple([encoding.encode(batch) for encoding in self.encodings])

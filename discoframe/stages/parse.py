@@ -1,163 +1,184 @@
-"""Analysis: miners propose pairs in running text, and models say which are relations."""
+"""Parsing: documents to relations and units, a window of sentences at a time."""
 
+import os
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
-from attrs import frozen
-from msgspec import structs
+from attrs import evolve, frozen
 
-from discoframe.data.document import WORD_LAYERS, Document, Sentence
-from discoframe.data.hashing import hashed
-from discoframe.data.pair import Pair
-from discoframe.data.pairset import PairSet
-from discoframe.data.record import Ranges, Record
-from discoframe.limits import SPAN_CHARACTERS
+from discoframe.data.document import Document
+from discoframe.data.funnel import Stage
+from discoframe.data.pair import Drop
+from discoframe.data.relation import Relation
+from discoframe.data.sentence import Range, Sentence
+from discoframe.data.span import Span
+from discoframe.errors import DiscoFrameError, located
+from discoframe.files import model_folder
 from discoframe.plugin.component import Component
+from discoframe.plugin.kinds import Parser
+from discoframe.plugin.registry import Registry
+from discoframe.plugin.training import FittedParser, ParserTraining
+from discoframe.runtime.workers import Workers
 from discoframe.stages.collector import collector_paused
-from discoframe.stages.layers import LayerPlan
-from discoframe.stages.model import Model
-from discoframe.stages.senses import Hierarchy, Verdict
+from discoframe.stages.engine import Choices, Engine
+from discoframe.stages.layers import LayerPlan, plan_layers
+from discoframe.stages.saving import SavedComponent, SavedModel
 
 _WINDOW = 1000
-"""So many sentences are annotated at a time, however long the document is."""
+"""So many sentences are annotated and parsed at a time, however long the document is."""
 _MARGIN = 16
-"""A miner also sees so many sentences on either side of its window."""
+"""A parser also sees so many sentences on either side of its window."""
 
 
-class Relation(Record):
-    """A pair's record, and its `score`: the probability that a relation of its label's class holds there.
+class Parse(NamedTuple):
+    """What a parser found in one document, in the order of the text."""
 
-    The class is the part of the label before the first dot.
-    """
-
-    ranges: Ranges = Ranges((), ())
-    score: float = -1.0
+    relations: list[Relation]
+    units: list[Range]
+    skipped: list[str]
+    """Why the document, or any part of it, was not parsed."""
 
 
 class _Window(NamedTuple):
     number: int
-    """The document's position in its shard."""
+    """Its document's position."""
     part: Document
-    start: int
-    end: int
-    """A pair belongs to the window in which its last sentence starts."""
+    offset: int
+    """Where the part starts in the document."""
+    own: range
+    """The characters of the part that are not margin. A relation belongs to the window that holds its anchor."""
 
 
-@frozen(eq=False)
-class Finder:
-    """Finds one type of relation."""
+@frozen(eq=False, repr=False)
+class ParserModel:
+    """A parser that is ready for use, through `Analyzer`. It never changes, so threads may share it."""
 
-    type: str
-    miner: Component[Any]
-    model: Model
-    hierarchy: Hierarchy
-    threshold: float
-    """The score from which a relation is shown by default."""
-    most_doubt: float
-    shares_layers: bool
-    """Whether the model was trained with the annotators that the miner's text has been through."""
+    parser: Component[Parser]
+    """Internal: the component."""
+    fitted: FittedParser | Parser
+    """What the parser's `fit` returned."""
+    plan: LayerPlan
+    """Internal: the layers that it needs."""
+    funnel: tuple[Stage, ...] = ()
+    """How its training documents came to be."""
 
-    def relations(self, windows: Sequence[_Window], threshold: float) -> Iterator[tuple[int, Relation]]:
-        """Each with its document's number."""
-        numbers, records = [], []
-        for number, part, start, end in windows:
-            with self.miner.blamed(f' on the document "{part.id}"'):
-                for pair in self.miner.instance.mine(part, hashed(part.id)):
-                    if type(pair) is Pair and len(pair.left.text) <= SPAN_CHARACTERS >= len(pair.right.text):
-                        record = _record(pair, part.id)
-                        if start <= record.context[-1].start < end:
-                            numbers.append(number)
-                            records.append(record)
-        if records:
-            pairs = PairSet.from_records(records if self.shares_layers else map(_unannotated, records))
-            for verdict in self.hierarchy.verdicts(self.model.probabilities(pairs), threshold, self.most_doubt):
-                yield numbers[verdict.row], self._relation(records[verdict.row], verdict)
+    def __repr__(self) -> str:
+        return f"<ParserModel {self.parser.name}: {', '.join(self.labels)}>"
 
-    def _relation(self, record: Record, verdict: Verdict) -> Relation:
-        roles = verdict.roles
-        return Relation(
-            record.left,
-            record.right,
-            record.doc,
-            verdict.label,
-            type=self.type,
-            cue=record.cue,
-            roles=(roles[1], roles[0]) if roles and record.direction == "1>2" else roles,
-            direction=record.direction,
-            ranges=record.ranges or Ranges((), ()),
-            context=tuple([Sentence(each.start, each.end, each.text) for each in record.context]),
-            score=verdict.score,
-        )
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The labels that it can give."""
+        return tuple(self.fitted.labels)
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model's folder. An earlier model there is replaced only on success."""
+        model_folder.write(self.saved().pack(), Path(path))
 
-@frozen(eq=False)
-class Pipeline:
-    """Two sentences that a cue joins are not searched for an implicit relation."""
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], registry: Registry | None = None, preferred: Choices = ()) -> Self:
+        """Open a saved parser. Its components are found by name in the registry; its files run no code."""
+        saved = SavedModel.unpack(model_folder.reader(Path(path)), Path(path))
+        with located(str(path)):
+            return cls.from_saved(saved, registry, preferred)
 
-    splitting: LayerPlan
-    """The layers that come from whole documents."""
-    annotating: LayerPlan
-    cued: Finder
-    uncued: Finder | None
-    threshold: float | None = None
-    """It takes the place of both finders' own."""
+    @classmethod
+    def from_saved(cls, saved: SavedModel, registry: Registry | None, preferred: Choices) -> Self:
+        """Internal: the model, with its components from the registry."""
+        if saved.parser is None:
+            raise DiscoFrameError("it is a model of pairs, and not a parser.")
+        engine = saved.engine(registry, preferred)
+        parser = saved.parser.component("parser", engine.registry)
+        return cls(parser, saved.parser.restore(parser), plan_parsing(engine, parser).on(Workers()), saved.funnel)
+
+    @classmethod
+    def untrained(cls, engine: Engine, parser: Component[Parser]) -> Self:
+        """Internal: the model of a parser that needs no training."""
+        if parser.checked().learns:
+            raise DiscoFrameError(f"{parser} must be trained first. Run: discoframe train DOCUMENTS -o MODEL")
+        return cls(parser, parser.api, plan_parsing(engine, parser).on(Workers()))
+
+    def saved(self) -> SavedModel:
+        """Internal: the model as values that can be stored."""
+        parser = SavedComponent.of(self.parser, self.fitted)
+        return SavedModel.of([self.plan], labels=self.labels, parser=parser, funnel=self.funnel)
 
     @collector_paused()
-    def relations(self, documents: Sequence[Document]) -> list[list[Relation]]:
-        """Those of each document, in the order of the text."""
-        found: list[list[Relation]] = [[] for _ in documents]
-        for group in _groups(self.splitting.annotate_documents(documents)):
-            parts = self.annotating.annotate_documents([window.part for window in group])
-            windows = [window._replace(part=part) for window, part in zip(group, parts, strict=True)]
-            least = self.cued.threshold if self.threshold is None else self.threshold
-            joined = set()
-            for number, relation in self.cued.relations(windows, min(least, self.cued.threshold)):
-                if len(relation.context) > 1 and relation.score >= self.cued.threshold:
-                    joined.add((number, relation.context[-1].start))
-                if relation.score >= least:
-                    found[number].append(relation)
-            if self.uncued:
-                least = self.uncued.threshold if self.threshold is None else self.threshold
-                for number, relation in self.uncued.relations(windows, least):
-                    if (number, relation.context[-1].start) not in joined:
-                        found[number].append(relation)
-        return [sorted(relations, key=anchor) for relations in found]
+    def parse(self, documents: Sequence[Document], threshold: float | None = None) -> list[Parse]:
+        """Internal: a parse of each document. Any relations and units that it has are hidden from the parser."""
+        steps = self.plan.steps
+        whole = max(i for i, step in enumerate(steps, 1) if step.whole_documents)
+        split = LayerPlan(steps[:whole]).annotate_documents([Document(d.id, d.text, d.layers) for d in documents])
+        parses = [Parse([], [], []) for _ in documents]
+        for windows in _batches(split):
+            parts = LayerPlan(steps[whole:]).annotate_documents([window.part for window in windows])
+            with self.parser.blamed(f' on the documents from "{parts[0].id}" on'):
+                results = list(self.fitted.parse(parts, threshold))
+                if len(results) != len(parts) or not all(isinstance(each, Document | Drop) for each in results):
+                    raise self.parser.failure("must give one Document or Drop for each document, in order.")
+                for window, result in zip(windows, results, strict=True):
+                    _gather(parses[window.number], window, result)
+        return parses
 
 
-def anchor(relation: Relation) -> int:
-    """Where a relation stands: at its cue, or else at the start of its right span."""
-    return (relation.ranges.cue or relation.ranges.right)[0][0]
+def plan_parsing(engine: Engine, parser: Component[Parser]) -> LayerPlan:
+    return plan_layers(engine.suiting([parser]), {"sentence"} | parser.requires)
 
 
-def _groups(documents: Sequence[Document]) -> Iterator[list[_Window]]:
-    """Short documents together and long ones in parts, which keep the whole text so that offsets stay true."""
-    group: list[_Window] = []
+def fit_parser(
+    parser: Component[Parser], plan: LayerPlan, data: ParserTraining, funnel: tuple[Stage, ...] = ()
+) -> ParserModel:
+    """`data` has the documents as they were read."""
+    fitted: Any = parser.api
+    if parser.learns:
+        documents, dev = plan.annotate_documents(data.documents), plan.annotate_documents(data.dev)
+        with parser.blamed():
+            fitted = parser.api.fit(evolve(data, documents=documents, dev=dev))
+    return ParserModel(parser, fitted, plan.on(Workers()), funnel)
+
+
+def _batches(documents: Sequence[Document]) -> Iterator[list[_Window]]:
+    """Short documents go together, and long ones in parts."""
+    batch: list[_Window] = []
     size = 0
     for number, document in enumerate(documents):
-        bounds = document.bounds
-        for first in range(0, len(bounds), _WINDOW):
-            last = min(first + _WINDOW, len(bounds))
-            layers = {name: all[max(first - _MARGIN, 0) : last + _MARGIN] for name, all in document.layers.items()}
-            part = Document(document.id, document.text, layers)
-            group.append(_Window(number, part, bounds[first][0], bounds[last - 1][0] + 1))
-            if (size := size + last - first) >= _WINDOW:
-                yield group
-                group, size = [], 0
-    if group:
-        yield group
+        for first in range(0, len(document.bounds), _WINDOW):
+            batch.append(window := _window(number, document, first))
+            if (size := size + len(window.part.bounds)) >= _WINDOW:
+                yield batch
+                batch, size = [], 0
+    if batch:
+        yield batch
 
 
-def _record(pair: Pair, doc: str) -> Record:
-    left, right = pair.left, pair.right
-    ranges = Ranges(left.ranges, right.ranges, pair.cue_ranges)
-    return Record(
-        left.text, right.text, doc, cue=pair.cue, direction=pair.direction, ranges=ranges, context=pair.context
-    )
+def _window(number: int, document: Document, first: int) -> _Window:
+    bounds = document.bounds
+    if len(bounds) <= _WINDOW:
+        return _Window(number, document, 0, range(len(document.text)))
+
+    def start_of(sentence: int) -> int:
+        """A sentence is taken to start where the one before it ends, so that it has its bullet or its indent."""
+        return 0 if sentence <= 0 else len(document.text) if sentence >= len(bounds) else bounds[sentence - 1][1]
+
+    low, high = max(first - _MARGIN, 0), first + _WINDOW + _MARGIN
+    offset, layers = start_of(low), {name: values[low:high] for name, values in document.layers.items()}
+    layers["sentence"] = [(start - offset, end - offset) for start, end in bounds[low:high]]
+    part = Document(document.id, document.text[offset : start_of(high)], layers)
+    return _Window(number, part, offset, range(start_of(first) - offset, start_of(first + _WINDOW) - offset))
 
 
-def _unannotated(record: Record) -> Record:
-    """Without the layers that a model will find with its own annotators."""
-    dropped = {"token", "tree", *WORD_LAYERS}
-    layers = [{name: value for name, value in (s.layers or {}).items() if name not in dropped} for s in record.context]
-    context = [Sentence(s.start, s.end, s.text, kept or None) for s, kept in zip(record.context, layers, strict=True)]
-    return structs.replace(record, context=tuple(context))
+def _gather(parse: Parse, window: _Window, result: Document | Drop) -> None:
+    """Add what belongs to the window, with its document, its sentences and the offsets of the whole text."""
+    if isinstance(result, Drop):
+        parse.skipped.append(result.reason)
+        return
+    _, part, offset, own = window
+    for relation in sorted(result.relations or (), key=lambda each: each.anchor):
+        if relation.anchor in own:
+            places = sorted(relation.ranges.left + relation.ranges.right + relation.ranges.cue)
+            context = relation.context or Span.of(part, places).sentences
+            relation.doc, relation.context = part.id, tuple([Sentence(s.start, s.end, s.text) for s in context])
+            if offset:
+                relation.shift(offset)
+            parse.relations.append(relation)
+    parse.units.extend((start + offset, end + offset) for start, end in result.units or () if start in own)

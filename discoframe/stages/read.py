@@ -18,6 +18,7 @@ from discoframe.errors import DiscoFrameError, PluginError
 from discoframe.files.source import Source
 from discoframe.limits import SPAN_CHARACTERS
 from discoframe.plugin.component import Component
+from discoframe.plugin.kinds import Reader
 from discoframe.stages.collector import collector_paused
 from discoframe.stages.engine import Engine
 from discoframe.stages.inputs import Inputs
@@ -33,7 +34,7 @@ _REMEDIES: dict[type, str] = {
 }
 
 
-class Tally(Struct):
+class Counts(Struct):
     """What a stage has kept and dropped so far, in a form that workers can send and the cache can keep."""
 
     kept: int = 0
@@ -62,20 +63,20 @@ class Tally(Struct):
 class Files:
     """Some input files, which any process can read."""
 
-    files: Sequence[tuple[Source, Component[Any]]]
+    files: Sequence[tuple[Source, Component[Reader]]]
     unnamed: AbstractSet[str]
     """The names of those that were found in a folder."""
     skip_bad_files: bool
 
-    def documents(self, tally: Tally, *, in_parts: bool = False) -> Iterator[Document]:
-        for item, _ in self.items(Document, tally, in_parts=in_parts):
+    def documents(self, counts: Counts, *, in_parts: bool = False) -> Iterator[Document]:
+        for item, _ in self.items(Document, counts, in_parts=in_parts):
             if isinstance(item, Drop):
-                tally.drop(item.reason)
+                counts.drop(item.reason)
             else:
-                tally.kept += not item.start
+                counts.kept += not item.start
                 yield item
 
-    def items(self, wanted: type, tally: Tally, *, in_parts: bool = False) -> Iterator[tuple[Any, Source]]:
+    def items(self, wanted: type, counts: Counts, *, in_parts: bool = False) -> Iterator[tuple[Any, Source]]:
         """Each item of the wanted kind, and each `Drop`."""
         for source, reader in self.files:
             try:
@@ -86,14 +87,14 @@ class Files:
             except DiscoFrameError as error:
                 error.args = (f"{source.place}: {error}",)
                 if isinstance(error, _OtherKindError) and source.name in self.unnamed:
-                    tally.add(Tally(bad_files={_OTHER_KIND[wanted]: 1}, misfits=[str(error)]))
+                    counts.add(Counts(bad_files={_OTHER_KIND[wanted]: 1}, misfits=[str(error)]))
                 elif self.skip_bad_files and not isinstance(error, PluginError):
-                    tally.add(Tally(bad_files={str(error): 1}))
+                    counts.add(Counts(bad_files={str(error): 1}))
                 else:
                     raise
 
 
-class Reading:
+class ReadingJob:
     """One pass over files, and any documents `given` in memory. Call `funnel()` after the last item."""
 
     def __init__(
@@ -105,12 +106,12 @@ class Reading:
         self.given = given
         unnamed = {source.name for source, _ in inputs.files if source.path in inputs.unnamed}
         self.files = Files(inputs.files, unnamed, skip_bad_files)
-        self.tally = Tally(len(given))
+        self.counts = Counts(len(given))
 
     def documents(self) -> Iterator[Document]:
         yield from self.given
         for file in self._one_by_one():
-            yield from file.documents(self.tally)
+            yield from file.documents(self.counts)
 
     def pairs(self, selection: Selection, *, keep_empty: bool = False) -> PairSet:
         def selected() -> Iterator[Record]:
@@ -118,13 +119,13 @@ class Reading:
                 if keep_empty and type(item) is Drop and item.row:
                     item = item.row
                 if reason := item.reason if type(item) is Drop else selection.reason_to_drop(item, source):
-                    self.tally.drop(reason)
+                    self.counts.drop(reason)
                 else:
                     yield item
 
         with collector_paused():
             pairs = PairSet.from_records(selected())
-        self.tally.kept = len(pairs)
+        self.counts.kept = len(pairs)
         return pairs.after(*self.funnel())
 
     def every_row(self) -> PairSet:
@@ -133,23 +134,23 @@ class Reading:
         def rows() -> Iterator[Record]:
             for item, _ in self._rows():
                 if type(item) is Drop:
-                    self.tally.drop(item.reason)
+                    self.counts.drop(item.reason)
                 yield Record(left="", right="") if type(item) is Drop else item
 
         pairs = PairSet.from_records(rows())
-        self.tally.kept = len(pairs) - sum(self.tally.dropped.values())
+        self.counts.kept = len(pairs) - sum(self.counts.dropped.values())
         return pairs.after(*self.funnel())
 
     def funnel(self) -> tuple[Stage, ...]:
         self._refuse_misfits()
-        bad = self.tally.bad_files
-        files = Tally(len(self.files.files) - sum(bad.values()), bad).stage("open files", "files")
-        rows = self.tally.stage("read", self._unit)
+        bad = self.counts.bad_files
+        files = Counts(len(self.files.files) - sum(bad.values()), bad).stage("open files", "files")
+        rows = self.counts.stage("read", self._unit)
         return self._engine.finish(*filter(None, [self._skipped, files if files.dropped else None, rows]))
 
     def _rows(self) -> Iterator[tuple[Any, Source]]:
         self._unit = "rows"
-        return chain.from_iterable(file.items(Record, self.tally) for file in self._one_by_one())
+        return chain.from_iterable(file.items(Record, self.counts) for file in self._one_by_one())
 
     def _one_by_one(self) -> Iterator[Files]:
         files = self.files.files
@@ -160,21 +161,20 @@ class Reading:
         self._engine.workers.progress("read", len(files), len(files), "files")
 
     def _refuse_misfits(self) -> None:
-        if self.tally.misfits and len(self.tally.misfits) == len(self.files.files):
-            raise DiscoFrameError(min(self.tally.misfits))
+        if self.counts.misfits and len(self.counts.misfits) == len(self.files.files):
+            raise DiscoFrameError(min(self.counts.misfits))
 
 
 class _OtherKindError(DiscoFrameError):
     """A file starts with documents where pairs are wanted, or the reverse. A corpus's folder often holds both."""
 
 
-def _read(source: Source, reader: Component[Any], wanted: type, in_parts: bool) -> Iterator[tuple[Any, Source]]:
+def _read(source: Source, reader: Component[Reader], wanted: type, in_parts: bool) -> Iterator[tuple[Any, Source]]:
     source.line, started = 0, False
-    read = getattr(reader.instance, "read_parts" if in_parts else "read", reader.instance.read)
+    read = reader.api.read_parts if in_parts else reader.api.read
     with reader.blamed():
-        for item in read(source):
-            if type(item) is Pair:
-                item = Record.from_pair(item)
+        for given in read(source):
+            item = Record.from_pair(given) if type(given) is Pair else given
             if type(item) is wanted:
                 if type(item) is Record and (len(item.left) > SPAN_CHARACTERS or len(item.right) > SPAN_CHARACTERS):
                     check_spans([item])

@@ -7,11 +7,13 @@ from discoframe.data.funnel import Stage
 from discoframe.errors import DiscoFrameError, suggest
 from discoframe.files.source import Source
 from discoframe.plugin.component import Choice
+from discoframe.plugin.kinds import Reader
 from discoframe.plugin.registry import Registry
+from discoframe.plugin.spec import Entry
 from discoframe.stages.engine import Engine
 from discoframe.stages.inputs import PathLike, find_inputs
 from discoframe.stages.model import Model
-from discoframe.stages.read import Reading
+from discoframe.stages.read import ReadingJob
 
 RECORDS = "jsonl"
 """The format of DiscoFrame's own records."""
@@ -22,10 +24,10 @@ def output_format(registry: Registry, form: str | None, output: Path | None) -> 
     suffix = Source(output).suffix
     for entry in registry.entries("reader"):
         name = registry.name_of(entry)
-        if (name == form if form else suffix in entry.spec.suffixes) and hasattr(entry.load(), "relabel"):
+        if (name == form if form else suffix in entry.spec.suffixes) and _relabels(entry):
             return name
     if form not in (None, RECORDS):
-        writers = [registry.name_of(each) for each in registry.entries("reader") if hasattr(each.load(), "relabel")]
+        writers = [registry.name_of(each) for each in registry.entries("reader") if _relabels(each)]
         raise DiscoFrameError(f'predictions cannot be written as "{form}". {suggest(str(form), [RECORDS, *writers])}')
     return RECORDS
 
@@ -41,7 +43,12 @@ def relabelled(
     component = inputs.files[0][1]
     if component.name != form:
         raise DiscoFrameError(f"predictions as {form} repeat the input's rows, so the reader must be {form} too.")
-    pairs = Reading(engine, inputs).every_row()
-    labels = [model.labels[best] for best in model.probabilities(pairs, engine.workers).argmax(axis=1).tolist()]
+    pairs = ReadingJob(engine, inputs).every_row()
+    probabilities, failures = model.run(pairs, engine.workers)
+    labels = [model.labels[best] for best in probabilities.argmax(axis=1).tolist()]
     with component.blamed():
-        return list(component.instance.relabel([source for source, _ in inputs.files], labels)), pairs.funnel
+        return list(component.api.relabel([source for source, _ in inputs.files], labels)), (*pairs.funnel, *failures)
+
+
+def _relabels(entry: Entry) -> bool:
+    return getattr(entry.load(), "relabel", Reader.relabel) is not Reader.relabel

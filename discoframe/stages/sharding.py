@@ -1,7 +1,6 @@
 """Dividing running text into tasks. The bounds depend on the input alone, never on the workers."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from attrs import evolve
 
@@ -9,7 +8,8 @@ from discoframe.data.document import Document
 from discoframe.data.hashing import hashed
 from discoframe.files.source import Source
 from discoframe.plugin.component import Component
-from discoframe.stages.read import Files, Reading
+from discoframe.plugin.kinds import Reader
+from discoframe.stages.read import Files, ReadingJob
 
 SHARD_CHARACTERS = 2_000_000
 GROUP_BYTES = 1_000_000
@@ -34,7 +34,7 @@ def shards(documents: Iterable[Document]) -> Iterator[list[Document]]:
         yield shard
 
 
-def tasks(reading: Reading) -> Iterator[Files | list[Document]]:
+def tasks(reading: ReadingJob) -> Iterator[Files | list[Document]]:
     """Files for a worker to read. A file that is a large share of all the input is read here, and shared out."""
     yield from shards(reading.given)
     sizes = [_size(source) for source, _ in reading.files.files]
@@ -44,14 +44,14 @@ def tasks(reading: Reading) -> Iterator[Files | list[Document]]:
         if size <= most and all(_travels(source, reader) for source, reader in group):
             yield evolve(files, files=[(_absolute(source), reader) for source, reader in group])
         else:
-            yield from shards(files.documents(reading.tally, in_parts=True))
+            yield from shards(files.documents(reading.counts, in_parts=True))
 
 
 def _groups(
-    files: Iterable[tuple[Source, Component[Any]]], sizes: Iterable[int]
-) -> Iterator[tuple[list[tuple[Source, Component[Any]]], int]]:
+    files: Iterable[tuple[Source, Component[Reader]]], sizes: Iterable[int]
+) -> Iterator[tuple[list[tuple[Source, Component[Reader]]], int]]:
     """Each with the size of its largest file. A file's own id and size decide whether a group ends with it."""
-    group: list[tuple[Source, Component[Any]]] = []
+    group: list[tuple[Source, Component[Reader]]] = []
     largest = 0
     for file, size in zip(files, sizes, strict=True):
         if group and size >= GROUP_BYTES:
@@ -71,8 +71,8 @@ def _size(source: Source) -> int:
     return 1000 + (source.path.stat().st_size if source.path and source.path.is_file() else 0)
 
 
-def _travels(source: Source, reader: Component[Any]) -> bool:
-    return getattr(reader.instance, "self_contained", False) and not source.piped
+def _travels(source: Source, reader: Component[Reader]) -> bool:
+    return reader.api.self_contained and not source.piped
 
 
 def _absolute(source: Source) -> Source:

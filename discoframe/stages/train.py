@@ -1,6 +1,6 @@
 """Fitting a recipe, or a filter that learns, on labelled pairs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, Self
 
@@ -9,18 +9,21 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from discoframe.data.batch import PairBatch
-from discoframe.data.funnel import Stage
+from discoframe.data.funnel import Stage, why_empty
 from discoframe.data.hashing import group_keys
 from discoframe.data.memo import Memo
 from discoframe.data.pairset import PairSet
 from discoframe.data.views import View
 from discoframe.errors import DiscoFrameError
+from discoframe.plugin.component import Choice
 from discoframe.plugin.training import Examples, Training
 from discoframe.runtime.workers import Workers
-from discoframe.stages.encode import Encoding, HeldViews
-from discoframe.stages.filter import FilterStep
+from discoframe.stages.encode import Encoding, HeldViews, encoding_funnel
+from discoframe.stages.engine import Choices, Engine
+from discoframe.stages.filter import FilterStep, apply_filters, plan_filters
+from discoframe.stages.layers import refuse_document_layers
 from discoframe.stages.model import Model
-from discoframe.stages.recipe import Recipe
+from discoframe.stages.recipe import Prior, Recipe, plan_recipe, prepare
 
 _CUES = "cue", "connective"
 
@@ -36,7 +39,7 @@ def labelled(pairs: PairSet) -> PairSet:
 
 
 @frozen(eq=False)
-class Encoded:
+class EncodedPairs:
     """Training pairs as views, on which any number of classifiers can be fitted."""
 
     encodings: tuple[Encoding, ...]
@@ -47,7 +50,7 @@ class Encoded:
     def of(
         cls, recipe: Recipe, prepared: PairSet, seed: int, dev: PairSet | None = None, earlier: PairSet | None = None
     ) -> Self:
-        """The pairs are labelled, and have been through `recipe.prepare`.
+        """The pairs are labelled, and have been through `prepare`.
 
         A classifier is first fitted on any `earlier` pairs, which have labels of their own, and goes on from there.
         """
@@ -67,16 +70,44 @@ class Encoded:
             )
             for data in stages
         ]
-        return cls(encodings, encoded, prepared.funnel)
+        return cls(encodings, encoded, prepared.funnel + encoding_funnel(prepared + earlier if earlier else prepared))
 
     def fit(self, recipe: Recipe) -> Model:
         """`recipe` has the encoders that made the views."""
-        fitted, progress = None, partial(recipe.plan.workers.progress, recipe.classifier.name)
+        classifier, fitted = recipe.classifier, None
+        if not classifier.learns:
+            return Model.untrained(recipe, self.encodings)
+        progress = partial(recipe.plan.workers.progress, classifier.name)
         for data in self.stages:
             own = [evolve(each, labels=each.labels.copy(), weights=each.weights.copy()) for each in data.batches]
-            with recipe.classifier.blamed():
-                fitted = recipe.classifier.instance.fit(evolve(data, batches=own, start=fitted, progress=progress))
+            with classifier.blamed():
+                fitted = classifier.api.fit(evolve(data, batches=own, start=fitted, progress=progress))
+        assert fitted is not None
         return Model(data.labels, recipe.on(Workers()), self.encodings, fitted, self.funnel, _reweighting(recipe, data))
+
+
+def fit_model(engine: Engine, steps: Iterable[FilterStep], recipe: Recipe, pairs: PairSet) -> Model:
+    """Fit a recipe on those of the pairs that have a label and pass the training set's filters."""
+    require_labels(training := labelled(pairs))
+    for step in steps:
+        training = apply_filters(engine, [fit_filter(step, training, engine.seed)], training)
+    engine.workers.progress("train", 0, 1, "models")
+    model = EncodedPairs.of(recipe, prepare(recipe.filters, recipe.plan, training), engine.seed).fit(recipe)
+    engine.workers.progress("train", 1, 1, "models")
+    return model
+
+
+def plan_training(
+    engine: Engine, encoders: Choices | None, classifier: Choice | None, filters: Choices, prior: Prior | None = None
+) -> tuple[list[FilterStep], Recipe]:
+    """The training set's filters, and the model's recipe."""
+    steps = plan_filters(engine, filters)
+    refuse_document_layers(engine, [step.filter.checked() for step in steps])
+    replayed = [step.filter for step in steps if step.filter.api.replayable]
+    recipe = plan_recipe(engine, encoders, classifier, replayed, prior=prior)
+    for component in recipe.components:
+        component.checked()
+    return [step for step in steps if step.filter not in replayed], recipe
 
 
 def _reweighting(recipe: Recipe, data: Training[object]) -> tuple[float, ...]:
@@ -92,10 +123,10 @@ def _reweighting(recipe: Recipe, data: Training[object]) -> tuple[float, ...]:
 
 def fit_filter(step: FilterStep, pairs: PairSet, seed: int) -> FilterStep:
     """The step as it applies to these training pairs."""
-    if not step.learns:
+    if not step.filter.learns:
         return step
     with step.filter.blamed():
-        fitted = step.filter.instance.fit(training_data(pairs.annotated_by(step.plan), seed))
+        fitted = step.filter.api.fit(training_data(pairs.annotated_by(step.plan), seed))
     return FilterStep(evolve(step.filter, instance=fitted), step.plan, fitted=True)
 
 
@@ -103,10 +134,10 @@ def require_labels(pairs: PairSet) -> tuple[str, ...]:
     """The labels of a training set, of which there must be two or more."""
     labels = tuple(sorted(pairs.label_counts()))
     if not labels:
-        raise DiscoFrameError(f"there are no pairs to train on.{why_empty(pairs)}")
+        raise DiscoFrameError(f"there are no pairs to train on.{why_empty(pairs.funnel)}")
     if len(labels) == 1:
         raise DiscoFrameError(
-            f'every training pair has the label "{labels[0]}", and training needs two or more.{why_empty(pairs)}'
+            f'every training pair has the label "{labels[0]}", and training needs two or more.{why_empty(pairs.funnel)}'
         )
     return labels
 
@@ -116,13 +147,6 @@ def training_data(pairs: PairSet, seed: int, dev: PairSet | None = None) -> Trai
     labels = tuple(sorted({label or "" for label in pairs.label_counts()}))
     known = dev.take(dev.with_label(labels)) if dev else PairSet()
     return Training(batches=_examples(pairs, labels), dev=_examples(known, labels), labels=labels, seed=seed)
-
-
-def why_empty(pairs: PairSet) -> str:
-    """The commonest reasons for which pairs were left out, to end a message with."""
-    reasons = [(count, reason, stage.name) for stage in pairs.funnel for reason, count in stage.dropped.items()]
-    worst = [f"{count:,} at {name} ({reason})" for count, reason, name in sorted(reasons, reverse=True)[:3]]
-    return f" Left out: {'; '.join(worst)}." if worst else ""
 
 
 def _examples(pairs: PairSet, labels: Sequence[str]) -> list[Examples[PairBatch]]:

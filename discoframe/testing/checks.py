@@ -15,7 +15,7 @@ import msgspec
 from discoframe.data.pair import Drop
 from discoframe.errors import DiscoFrameError
 from discoframe.plugin.options import structure, values_of
-from discoframe.stages import storage
+from discoframe.stages.saving import SavedComponent, SavedModel
 from discoframe.testing.pair_trials import FilterTrial, PairTrial, blinded
 from discoframe.testing.sample import NAMES, Name
 from discoframe.testing.trials import Trial
@@ -27,7 +27,7 @@ Check: TypeAlias = Callable[[Any], None]
 def options(trial: Trial) -> None:
     """Configs and models store a component as its name and its options."""
     instance = trial.component.instance
-    if getattr(instance, "unsaveable", None):
+    if trial.component.api.unsaveable:
         raise Skip("it says that it cannot be saved.")
     values = values_of(instance)
     rebuilt = structure(type(instance), msgspec.json.decode(msgspec.json.encode(values)), trial.component.name)
@@ -73,7 +73,7 @@ def any_batching(trial: Trial) -> None:
         raise Skip("it works on whole shards, whose bounds depend on the input alone.")
     alone = [trial.run([each], trial.fitted)[0] for each in reversed(trial.inputs(*NAMES))]
     require_same(trial.expected, alone[::-1], "given its inputs one at a time")
-    if isinstance(trial, PairTrial) and trial.learns:
+    if isinstance(trial, PairTrial) and trial.component.learns:
         inputs = trial.inputs(*NAMES)
         fitted = trial.fit([trial.batch(inputs[start : start + 7]) for start in range(0, len(inputs), 7)])
         require_same(trial.expected, trial.run(inputs, fitted), "fitted on several batches")
@@ -91,22 +91,21 @@ def probabilities(trial: Trial) -> None:
         require(min(row) >= 0 and abs(sum(row) - 1) < 1e-4, f"the scores {row} must be at least 0, and sum to 1.")
 
 
-def saving(trial: PairTrial) -> None:
+def saving(trial: Trial) -> None:
     component = trial.component
-    if not trial.learns:
+    if not trial.component.learns:
         raise Skip("it learns nothing.")
-    if reason := getattr(component.instance, "unsaveable", None):
+    if reason := component.api.unsaveable:
         raise Skip(f"it says that it cannot be saved: {reason}")
     expected = trial.expected
-    with tempfile.TemporaryDirectory() as folder:
-        storage.write(storage.Saved((), [], {}, [], [], storage.Part.of(component, trial.fitted), ()), Path(folder))
-        part = storage.read(Path(folder)).classifier
-    restored = structure(type(component.instance), part.options, component.name).restore(part.state or {})
+    files = SavedModel.of([], labels=(), encoders=[SavedComponent.of(component, trial.fitted)]).pack()
+    [saved] = SavedModel.unpack(files.__getitem__, Path()).encoders
+    restored = component.api.restore(saved.state or {})
     require_same(expected, trial.run(trial.inputs(*NAMES), restored), "after saving and loading")
 
 
 def replaying(trial: FilterTrial) -> None:
-    if not getattr(trial.component.instance, "replayable", False):
+    if not trial.component.api.replayable:
         raise Skip("it is not `replayable`.")
 
     def spans(batch: Any) -> list[Any]:
@@ -211,6 +210,7 @@ CHECKS: Mapping[str, Mapping[str, Check]] = {
     "filter": {**_ANY_INPUT, **_LAYERS, **_RANGES, **_SAME_RESULT, "replaying": replaying},
     "encoder": {**_ANY_INPUT, **_LAYERS, **_SAME_RESULT, "saving": saving},
     "classifier": {**_ANY_INPUT, **_SAME_RESULT, "probabilities": probabilities, "saving": saving},
+    "parser": {**_ANY_INPUT, **_LAYERS, **_RANGES, **_SAME_RESULT, "saving": saving},
     "executor": {"options": options, "running tasks": running_tasks},
     "resource": {"options": options, "location": location},
 }

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import cloudpickle
+from attrs import evolve
 
 from discoframe.plugin.spec import describe
 from discoframe.testing.trials import Trial
@@ -43,7 +44,7 @@ def serve() -> None:
 
 def _packed(trial: Trial) -> bytes | Fault:
     try:
-        return bytes(cloudpickle.dumps(type(trial)(trial.component, trial.samples, trial.files)))
+        return bytes(cloudpickle.dumps(evolve(trial)))
     except Exception as error:
         return Fault(f"it cannot be sent to a new process: {describe(error)}")
 

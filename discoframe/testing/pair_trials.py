@@ -9,13 +9,13 @@ import numpy as np
 from attrs import evolve
 
 from discoframe.data.batch import PairBatch
-from discoframe.data.document import DOCUMENT_LAYERS, Sentence
 from discoframe.data.hashing import hashed
 from discoframe.data.pair import Drop, Pair
 from discoframe.data.record import Record
+from discoframe.data.sentence import Sentence
 from discoframe.data.views import UNKNOWN, Dense, Symbols, Texts, View
+from discoframe.plugin.contract import adapted
 from discoframe.plugin.training import Examples, Training
-from discoframe.stages.encode import view_of
 from discoframe.testing import ranges
 from discoframe.testing.sample import Sample
 from discoframe.testing.trials import Trial
@@ -41,19 +41,15 @@ class PairTrial(Trial):
         """What the component sees of these pairs."""
         return pairs
 
-    @property
-    def learns(self) -> bool:
-        return hasattr(self.component.instance, "fit")
-
     def fit(self, batches: Sequence[Examples[Any]]) -> Any:
-        instance = self.component.instance
-        return instance.fit(Training(batches=batches, labels=LABELS)) if self.learns else instance
+        api = self.component.api
+        return api.fit(Training(batches=batches, labels=LABELS)) if self.component.learns else api
 
 
 class FilterTrial(PairTrial):
     def apply(self, fitted: Any, batch: Examples[PairBatch]) -> list[Any]:
-        pairs, applies = list(batch.inputs), getattr(fitted, "applies", None)
-        asked = [applies is None or applies(_bare(record)) for record in batch.inputs.records()]
+        pairs = list(batch.inputs)
+        asked = [adapted("filter", fitted).applies(_bare(record)) for record in batch.inputs.records()]
         given = [pair for pair, wanted in zip(pairs, asked, strict=True) if wanted]
         results = list(fitted.apply(list(given))) if given else []
         require(
@@ -70,11 +66,11 @@ class FilterTrial(PairTrial):
 
 class EncoderTrial(PairTrial):
     def shown(self, pairs: PairBatch) -> PairBatch:
-        return pairs.blind(show_cue=getattr(self.component.instance, "sees_cue", False))
+        return pairs.blind(show_cue=self.component.api.sees_cue)
 
     def apply(self, fitted: Any, batch: Examples[PairBatch]) -> list[Any]:
         view: Any = fitted.encode(batch.inputs)
-        wanted = view_of(self.component)
+        wanted = self.component.api.view
         require(isinstance(view, wanted), f"it gave {type(view).__name__}, and its `view` is {wanted.__name__}.")
         require(len(view) == len(batch.inputs), f"it gave {len(view)} items for {len(batch.inputs)} pairs.")
         if isinstance(view, Dense):
@@ -101,11 +97,11 @@ class ClassifierTrial(PairTrial):
             Dense(words.lengths.astype(np.float32), ("left words", "right words")),
             texts,
         )
-        accepted = getattr(self.component.instance, "accepts", None)
-        return tuple([view for view in views if accepted is None or type(view) in accepted])
+        return tuple([view for view in views if type(view) in (self.component.api.accepts or [type(view)])])
 
     def apply(self, fitted: Any, batch: Examples[Sequence[View]]) -> list[Any]:
-        scores, shape = np.asarray(fitted.predict(batch.inputs), np.float64), (len(batch.labels), len(LABELS))
+        labels = LABELS if self.component.learns else fitted.labels
+        scores, shape = np.asarray(fitted.predict(batch.inputs), np.float64), (len(batch.labels), len(labels))
         require(scores.shape == shape, f"it gave the shape {scores.shape} for {shape[0]} pairs and {shape[1]} labels.")
         require(np.isfinite(scores).all(), "it gave a score that is not a finite number.")
         return list(scores)
@@ -118,7 +114,7 @@ def blinded(batch: Examples[PairBatch]) -> Examples[PairBatch]:
 def _bare(record: Record) -> Pair:
     """The pair before any of its sentences is annotated."""
     placed, context = record.placed()
-    layers = [{name: each.layer(name) for name in DOCUMENT_LAYERS if each.has(name)} or None for each in context]
+    layers = [{"topic": each.layer("topic")} if each.has("topic") else None for each in context]
     return record.to_pair(
         placed, [Sentence(s.start, s.end, s.text, kept) for s, kept in zip(context, layers, strict=True)]
     )

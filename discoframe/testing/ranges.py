@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from discoframe.data.document import Document, Range, Sentence
+from discoframe.data.document import Document
 from discoframe.data.pair import Pair
 from discoframe.data.record import Record
+from discoframe.data.sentence import Range, Sentence
 from discoframe.data.span import Span
 from discoframe.testing.values import require
 
@@ -36,6 +37,17 @@ def mined_from(pair: Pair, document: Document) -> None:
         )
     in_order(pair.cue_ranges, document.text, "a cue")
     require(pair.left.ranges[:1] <= pair.right.ranges[:1], f"{pair.left.text!r} is left, so it must come first.")
+
+
+def parsed_from(result: Document, document: Document) -> None:
+    in_order(result.units or (), document.text, "units")
+    for relation in result.relations or ():
+        for text, own in ((relation.left, relation.ranges.left), (relation.right, relation.ranges.right)):
+            in_order(own, document.text, "a span")
+            cut = Span.of(document, own).text
+            require(text == cut != "", f"the span {text!r} has ranges at which the document has {cut!r}.")
+        in_order(relation.ranges.cue, document.text, "a cue")
+        require(relation.ranges.left < relation.ranges.right, f"{relation.left!r} is left, so it must come first.")
 
 
 def narrowed(before: Pair, after: Pair) -> None:

@@ -12,6 +12,7 @@ from attrs import evolve
 from discoframe.errors import DiscoFrameError, PluginError
 from discoframe.plugin.component import Choice, Component
 from discoframe.plugin.hooks import FILE_KINDS, known_kind
+from discoframe.plugin.kinds import Miner
 from discoframe.plugin.options import fields_of, parse_choice
 from discoframe.plugin.registry import Registry
 from discoframe.plugin.spec import Entry, Spec, describe
@@ -30,6 +31,7 @@ Samples: TypeAlias = Iterable[PathLike] | Mapping[str, Iterable[PathLike]]
 
 _TRIALS: Mapping[str, type[Trial]] = {
     "reader": trials.ReaderTrial,
+    "parser": trials.ParserTrial,
     "filter": pair_trials.FilterTrial,
     "encoder": pair_trials.EncoderTrial,
     "classifier": pair_trials.ClassifierTrial,
@@ -106,7 +108,7 @@ def _examine(engine: Engine, kind: str, choice: Choice, files: Sequence[Path]) -
     if isinstance(choice, str | Mapping) and (lacking := engine.registry.find(kind, name).missing()):
         return Report(kind, name, lacking=lacking), []
     try:
-        component = engine.build(kind, choice)
+        component = engine.registry.build(kind, choice)
         try:
             prepared = list(_trials(engine, component.checked(), files))
         except PluginError:
@@ -140,20 +142,22 @@ def _trials(engine: Engine, component: Component[Any], files: Sequence[Path]) ->
         component = evolve(
             component, entry=Entry(component.kind, component.name, "code", Spec(type(component.instance)))
         )
+    engine = engine.suiting([component]) if component.kind in ("miner", "parser") else engine
     plan = plan_layers(engine, component.requires - sample.LAYERS)
     plan.check(sample.LAYERS)
     samples = {
         name: evolve(each, documents=plan.annotate_documents(each.documents)) for name, each in sample.samples().items()
     }
+    fields = component, samples, files, engine.document_layers
     if component.kind == "annotator":
-        both = [cls(component, samples) for cls in (trials.DocumentAnnotatorTrial, trials.SentenceAnnotatorTrial)]
+        both = [cls(*fields) for cls in (trials.DocumentAnnotatorTrial, trials.SentenceAnnotatorTrial)]
         if not any(trial.wanted for trial in both):
             raise component.failure("must name a layer in `provides`.")
         yield from (trial for trial in both if trial.wanted)
     elif component.kind == "miner":
-        yield (trials.MinerTrial if hasattr(component.instance, "mine") else trials.ShardMinerTrial)(component, samples)
+        yield (trials.MinerTrial if "mine" in component.defined else trials.ShardMinerTrial)(*fields)
     else:
-        yield _TRIALS.get(component.kind, Trial)(component, samples, files)
+        yield _TRIALS.get(component.kind, Trial)(*fields)
 
 
 def _load_file(engine: Engine, kind: str, name: str) -> None:
@@ -161,10 +165,10 @@ def _load_file(engine: Engine, kind: str, name: str) -> None:
     if kind == "label_map":
         selection(engine, labels=name)
         return
-    for miner in engine.build_all("miner", engine.registry.defaults.miners):
+    for miner in engine.build_all(Miner, engine.registry.defaults.miners):
         for option, field in fields_of(type(miner.instance)).items():
             if field.metadata.get("names") == kind:
-                engine.build("miner", {"use": miner.name, option: name}).checked()
+                engine.build(Miner, {"use": miner.name, option: name}).checked()
 
 
 def _compare(trial: Trial, found: list[Any] | Fault) -> None:

@@ -10,9 +10,11 @@ from typing import Any, Literal, Self, TypeAlias
 
 from attrs import evolve, frozen
 
-from discoframe.data.document import Document, Range, Sentence
-from discoframe.data.pair import Pair
+from discoframe.data.document import Document
+from discoframe.data.pair import NO_RELATION, Pair
 from discoframe.data.record import Record
+from discoframe.data.relation import Relation
+from discoframe.data.sentence import Range, Sentence
 from discoframe.data.span import Span
 
 Name: TypeAlias = Literal["ordinary", "non-ascii", "empty"]
@@ -44,6 +46,17 @@ class Sample:
 
     def records(self) -> list[Record]:
         return [Record.from_pair(pair) for document in self.documents for pair in self._pairs(document)]
+
+    def parsed(self) -> list[Document]:
+        """The documents with their pairs as relations, and their sentences as units."""
+
+        def relations(document: Document) -> Iterator[Relation]:
+            for pair in self._pairs(document) if document.text else ():
+                places = pair.left.ranges, pair.right.ranges, pair.cue_ranges
+                if pair.label != NO_RELATION:
+                    yield Relation.at(document.text, *places, doc=document.id, label=pair.label, type=pair.type)
+
+        return [each.replace(relations=tuple(relations(each)), units=tuple(each.bounds)) for each in self.documents]
 
     def _pairs(self, document: Document) -> Iterator[Pair]:
         if not document.text:

@@ -8,11 +8,14 @@ from typing import Any, ClassVar
 
 from attrs import define
 
-from discoframe.data.document import DOCUMENT_LAYERS, WORD_LAYERS, Document, Sentence
+from discoframe.data.document import Document
 from discoframe.data.pair import Drop, Pair
 from discoframe.data.record import Record
+from discoframe.data.relation import Relation
+from discoframe.data.sentence import Sentence
 from discoframe.files.source import Source
 from discoframe.plugin.component import Component
+from discoframe.plugin.training import ParserTraining
 from discoframe.testing import ranges
 from discoframe.testing.sample import NAMES, Name, Sample
 from discoframe.testing.values import Skip, plain, require
@@ -24,7 +27,8 @@ class Trial:
 
     component: Component[Any]
     samples: Mapping[Name, Sample]
-    files: Sequence[Path] = ()
+    files: Sequence[Path]
+    document_layers: frozenset[str]
 
     one_by_one: ClassVar[bool] = True
     """Whether the result for an input must not depend on the others."""
@@ -38,7 +42,7 @@ class Trial:
     def declared(self) -> frozenset[str]:
         """All that it can count on. Any layer of a sentence comes with tokens."""
         requires = self.component.requires
-        return self.layers & (requires | {"sentence"} | ({"token"} if requires - DOCUMENT_LAYERS else set()))
+        return self.layers & (requires | {"sentence"} | ({"token"} if requires - self.document_layers else set()))
 
     def items(self, sample: Sample) -> list[Any]:
         return list(sample.documents)
@@ -53,7 +57,7 @@ class Trial:
         return list(inputs)
 
     def fit(self, batches: Sequence[Any]) -> Any:
-        return self.component.instance
+        return self.component.api
 
     def apply(self, fitted: Any, batch: Any) -> list[Any]:
         """A result for each input, of a form that the engine accepts."""
@@ -101,7 +105,7 @@ class AnnotatorTrial(Trial):
         """Other layers of a sentence count its tokens, and all others count a document's sentences."""
         if "sentence" in self.wanted:
             return frozenset()
-        return DOCUMENT_LAYERS if "token" in self.wanted else super().layers - self.wanted
+        return self.document_layers if "token" in self.wanted else super().layers - self.wanted
 
     @property
     def wanted(self) -> frozenset[str]:
@@ -111,7 +115,7 @@ class AnnotatorTrial(Trial):
 class DocumentAnnotatorTrial(AnnotatorTrial):
     @property
     def wanted(self) -> frozenset[str]:
-        return self.component.layers("provides") & DOCUMENT_LAYERS
+        return frozenset(name for name, scope in self.component.provides.items() if scope == "document")
 
     def apply(self, fitted: Any, batch: Sequence[Document]) -> list[Any]:
         results = [_layers(fitted.annotate_document(document, self.wanted), self.wanted) for document in batch]
@@ -127,7 +131,7 @@ class DocumentAnnotatorTrial(AnnotatorTrial):
 class SentenceAnnotatorTrial(AnnotatorTrial):
     @property
     def wanted(self) -> frozenset[str]:
-        return self.component.layers("provides") - DOCUMENT_LAYERS
+        return frozenset(name for name, scope in self.component.provides.items() if scope != "document")
 
     def items(self, sample: Sample) -> list[Any]:
         sentences = sample.sentences()
@@ -142,8 +146,9 @@ class SentenceAnnotatorTrial(AnnotatorTrial):
         results = list(fitted.annotate(batch, self.wanted))
         require(len(results) == len(batch), f"it gave {len(results)} results for {len(batch)} sentences.")
         results = [each if isinstance(each, Drop) else _layers(each, self.wanted) for each in results]
+        by_token = [name for name, scope in self.component.provides.items() if scope == "token"]
         for sentence, found in zip(batch, results, strict=True):
-            for layer in () if isinstance(found, Drop) else self.wanted.intersection(WORD_LAYERS):
+            for layer in () if isinstance(found, Drop) else by_token:
                 words = sentence.with_layers(found).words
                 require(len(found[layer]) == len(words), f'it must give a "{layer}" for each of the tokens {words}.')
         return results
@@ -179,6 +184,34 @@ class ShardMinerTrial(Trial):
         for pair in result:
             if isinstance(pair, Pair):
                 ranges.in_context(Record.from_pair(pair))
+
+
+class ParserTrial(Trial):
+    """The documents have their relations and units while it learns, and none while it parses."""
+
+    def fit(self, batches: Sequence[Sequence[Document]]) -> Any:
+        api = self.component.api
+        return api.fit(ParserTraining(documents=list(chain(*batches)))) if self.component.learns else api
+
+    def items(self, sample: Sample) -> list[Any]:
+        return sample.parsed()
+
+    def apply(self, fitted: Any, batch: Sequence[Document]) -> list[Any]:
+        results = list(fitted.parse([each.replace(relations=None, units=None) for each in batch], None))
+        require(len(results) == len(batch), f"it gave {len(results)} results for {len(batch)} documents.")
+        _only(results, Document, Drop)
+        found = [each for result in results if isinstance(result, Document) for each in result.relations or ()]
+        _only(found, Relation)
+        for each in found:
+            require(each.label in fitted.labels, f'it gave the label "{each.label}", which is not among its `labels`.')
+            require(each.type in fitted.types, f'it gave the type "{each.type}", which is not among its `types`.')
+            require(0 <= each.score <= 1, f"it gave the score {each.score}, which is no probability.")
+            each.context = ()
+        return [result if isinstance(result, Drop) else result.replace(layers={}) for result in results]
+
+    def in_bounds(self, given: Document, result: Document | Drop) -> None:
+        if isinstance(result, Document):
+            ranges.parsed_from(result, given)
 
 
 def _only(items: Iterable[object], *types: type) -> None:

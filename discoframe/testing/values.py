@@ -9,8 +9,8 @@ import msgspec
 import numpy as np
 
 from discoframe.data.batch import PairBatch
-from discoframe.data.document import WORD_LAYERS
 from discoframe.data.pair import Pair
+from discoframe.data.sentence import WORD_LAYERS
 
 _TOLERANCE = 1e-5
 

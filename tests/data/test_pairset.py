@@ -16,7 +16,7 @@ def tiny_shards(monkeypatch):
     monkeypatch.setattr(pairset, "SHARD_ROWS", 16)
     monkeypatch.setattr(pairset, "SHARDS_IN_MEMORY", 1)
     for module in (shard, batch):
-        monkeypatch.setattr(module, "PART_ROWS", 6)
+        monkeypatch.setattr(module, "BLOCK_ROWS", 6)
 
 
 @pytest.mark.parametrize("classifier", ["linear", "naive-bayes", "boosting"])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import discoframe as df
-from discoframe.evaluation.metrics import Judged
+from discoframe.evaluation.metrics import Predictions
 from discoframe.evaluation.scores import score
 
 answers = st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("bcd")), min_size=2, max_size=30)
@@ -14,7 +14,7 @@ answers = st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("bcd")), mi
 def scores_of(records, predicted, balanced=False):
     pairs = df.PairSet.of({"left": "x", "right": "y", "doc": "d", **record} for record in records)
     return score(
-        Judged.of(pairs, "bcd", np.array(["bcd".index(label) for label in predicted]), balanced=balanced), pairs
+        Predictions.of(pairs, "bcd", np.array(["bcd".index(label) for label in predicted]), balanced=balanced), pairs
     )
 
 

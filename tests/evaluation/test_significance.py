@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from discoframe.evaluation.metrics import Judged
+from discoframe.evaluation.metrics import Predictions
 from discoframe.evaluation.significance import (
     bootstrap_intervals,
     corrected_t_test,
@@ -20,8 +20,8 @@ def guesses(random, documents, skill=0.0):
     return right.reshape(1, -1)
 
 
-def judged(gold, right):
-    return Judged(("a", "b"), gold, np.where(right, gold, 1 - gold), False)
+def predictions(gold, right):
+    return Predictions(("a", "b"), gold, np.where(right, gold, 1 - gold), False)
 
 
 def groups(documents):
@@ -32,7 +32,7 @@ def groups(documents):
 def test_intervals_cover_chance_about_as_often_as_they_say(documents):
     random, covered = np.random.default_rng(0), 0
     for trial in range(TRIALS):
-        system = judged(random.integers(2, size=(1, 20 * documents)), guesses(random, documents))
+        system = predictions(random.integers(2, size=(1, 20 * documents)), guesses(random, documents))
         low, high = bootstrap_intervals([system], groups(documents), trial)[0]["accuracy"]
         covered += low <= 0.5 <= high
     assert 0.93 <= covered / TRIALS <= 0.98
@@ -43,7 +43,7 @@ def test_the_paired_test_rejects_at_its_level_and_finds_a_real_difference(skill,
     random, rejected = np.random.default_rng(0), 0
     for trial in range(TRIALS):
         gold = random.integers(2, size=(1, 600))
-        systems = judged(gold, guesses(random, 30, skill)), judged(gold, guesses(random, 30))
+        systems = predictions(gold, guesses(random, 30, skill)), predictions(gold, guesses(random, 30))
         rejected += (
             randomisation_tests([systems[:1]], systems[1:], [groups(30)], "accuracy", trial, rounds=400)[0] <= 0.05
         )
@@ -61,7 +61,7 @@ def test_the_corrected_t_test_keeps_its_level_where_the_plain_one_does_not():
             weights = np.array([[(x.T * (2 * gold - 1)) @ (row != fold) for fold in range(10)] for row in folds])
             predicted = np.einsum("rnf,nf->rn", weights[np.arange(5)[:, None], folds], x) > 0
             scores.append(
-                fold_scores(Judged(("a", "b"), np.tile(gold, (5, 1)), predicted * 1, False), folds, "accuracy", 10)
+                fold_scores(Predictions(("a", "b"), np.tile(gold, (5, 1)), predicted * 1, False), folds, "accuracy", 10)
             )
         corrected += corrected_t_test(scores[0] - scores[1], 10) <= 0.05
         plain += stats.ttest_rel(*scores).pvalue <= 0.05
@@ -74,13 +74,13 @@ def test_holms_correction():
 
 
 def test_one_document_gives_no_interval():
-    assert bootstrap_intervals([judged(np.zeros((1, 20), int), np.ones((1, 20), bool))], groups(1), 0) == [{}]
+    assert bootstrap_intervals([predictions(np.zeros((1, 20), int), np.ones((1, 20), bool))], groups(1), 0) == [{}]
 
 
 def test_systems_that_are_resampled_together_get_what_each_would_get_alone():
     random = np.random.default_rng(0)
     gold = random.integers(2, size=(1, 200))
-    first, *rest = systems = [judged(gold, random.random(gold.shape) < 0.5 + n / 200) for n in range(40)]
+    first, *rest = systems = [predictions(gold, random.random(gold.shape) < 0.5 + n / 200) for n in range(40)]
     keys = groups(10)
     assert bootstrap_intervals(systems, keys, 1) == [bootstrap_intervals([each], keys, 1)[0] for each in systems]
     together = randomisation_tests([[each] for each in rest], [first], [keys], "macro_f1", 1)

@@ -1,5 +1,6 @@
 import sys
 from importlib import import_module
+from statistics import mean, stdev
 
 import pytest
 
@@ -97,3 +98,25 @@ def test_cells_that_label_the_same_spans_differently_are_not_compared(run, make_
     results, _ = run({"a": make_pairs(labels="abc", signal=0)}, {"folds": 2}, {"data.a.labels": maps})
     assert not results.comparisons
     assert "the choice among them says little" in results.notes[-1]
+
+
+@pytest.mark.parametrize("evaluation", [{"test_share": 0.3}, {"folds": 2}])
+def test_no_seed_wins_a_sweep(run, make_pairs, evaluation):
+    results, _ = run({"a": make_pairs(300, signal=0.3)}, evaluation, {"seed": [1, 0, 2, 3]})
+    scores = [100 * row["accuracy"] for row in results.rows]
+    assert results.chosen == 0 and max(scores) > scores[0] and not results.dev_rows
+    assert f"{mean(scores):.1f} ± {stdev(scores):.1f}" in results.notes[-1]
+
+
+def test_other_settings_are_chosen_by_their_mean_over_the_seeds(run, make_pairs):
+    sweep = {"seed": [0, 1, 2], "model.classifier.smoothing": [100, 0.001, 1]}
+    results, _ = run({"a": make_pairs(600, signal=0.3)}, sweep=sweep)
+    means = [mean(row["accuracy"] for row in results.dev_rows[cell::3]) for cell in range(3)]
+    assert results.chosen == means.index(max(means))
+
+
+def test_a_note_says_when_the_model_lacks_many_test_labels(run, make_pairs):
+    sets = {"a": make_pairs(), "b": make_pairs(90, ("cause", "reason", "result"), seed=1, prefix="b")}
+    results, _ = run(sets, {"train": "a", "test": "b"})
+    assert results.rows[0]["unknown_labels"].keys() == {"reason", "result"}
+    assert "have a label that the model lacks" in results.notes[-1]

@@ -48,6 +48,8 @@ def note(what):
 
 @frozen
 class Noting:
+    version = "1"
+
     def mine(self, document, seed):
         if document.id.endswith("0"):
             note(f"mine-{document.id}")
@@ -58,6 +60,7 @@ class Noting:
 class Counted:
     """Naive Bayes on single symbols."""
 
+    version = "1"
     smoothing: float = 1.0
 
     def fit(self, data):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import discoframe as df
-from discoframe.stages import parse as analysis
+from discoframe.stages import parse
 
 CASES = Path(__file__).parents[1] / "cases" / "analyze"
 NEWS = (CASES / "news.txt").read_text("utf-8")
@@ -229,7 +229,7 @@ def test_the_result_depends_on_no_window_batch_thread_or_copy(monkeypatch):
     with ThreadPoolExecutor(3) as threads:
         assert list(map(list, threads.map(analyzer.analyze, [text] * 3))) == [expected] * 3
     assert list(pickle.loads(pickle.dumps(analyzer)).analyze(text)) == expected
-    monkeypatch.setattr(analysis, "_WINDOW", 7)
+    monkeypatch.setattr(parse, "_WINDOW", 7)
     documents = [{"id": "text", "text": each} for each in (text, "", text)]
     assert list(map(list, analyzer.analyze_all(documents, jobs=1))) == [expected, [], expected]
 

@@ -44,9 +44,9 @@ registry.register("encoder", "capitals", Capitals)
 pairs = df.mine(Path("corpus"), filters=["topic", Short(most=9)], registry=registry)
 model = df.train(pairs, encoders=["stems", {"use": "words", "rare": 1}], classifier="naive-bayes")
 model.save("model")
-model = df.load("model", registry=registry)
+loaded: df.Model = df.load("model", registry=registry)
 
-for prediction in model.predict([("The road iced over.", "The bus came late.")]):
+for prediction in loaded.predict([("The road iced over.", "The bus came late.")]):
     assert_type(prediction.label, str)
     assert_type(prediction.scores["cause"], float)
 assert_type(model.probabilities(df.read_pairs("dev.rels", types=["implicit"])), NDArray[np.float64])

@@ -99,6 +99,16 @@ class Classifier:
 
 
 @frozen
+class Parser:
+    labels: ClassVar = ["next"]
+
+    def parse(self, documents, threshold):
+        for each in documents:
+            relation = df.Relation.at(each.text, each.bounds[:1], each.bounds[1:2], label="next", type="implicit")
+            yield each.replace(relations=(relation,))
+
+
+@frozen
 class Executor:
     def start(self, jobs):
         note("executor")
@@ -162,3 +172,8 @@ def discoframe_label_maps():
 @df.hookimpl
 def discoframe_pattern_packs():
     return {"theirs": HERE / "pack.toml"}
+
+
+@df.hookimpl
+def discoframe_parsers():
+    return {"theirs": Parser}

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import discoframe as df
@@ -172,4 +174,7 @@ def test_one_that_raises_in_a_worker_is_named_too(write):
 
 def test_a_class_that_lacks_its_method_is_refused_before_any_work(cli, write):
     write("mine.py", GOOD.replace("def apply", "def aply"))
-    assert "must have `apply`" in cli("filter", "absent.jsonl", "--filter", "keep", "--plugin", "mine.py").error
+    command = "filter", "absent.jsonl", "--filter", "keep", "--plugin", "mine.py"
+    assert 'Did you mean "apply"' in cli(*command).error
+    write("mine.py", Path("mine.py").read_text().replace("aply", "run"))
+    assert "must have `apply`" in cli(*command).error

@@ -59,3 +59,27 @@ def test_every_hook_has_a_docstring_that_is_in_the_reference(hook):
     assert summary
     assert hook in reference
     assert summary in reference
+
+
+def test_observers_are_ordered_and_wrapped_as_pluggy_has_it(experiment):
+    heard = []
+
+    def plugin(name, function, **marks):
+        return type(name, (), {"discoframe_run_started": staticmethod(df.hookimpl(**marks)(function))})()
+
+    def around(event):
+        heard.append("before")
+        result = yield
+        heard.append("after")
+        return result
+
+    plugins = [
+        plugin("Wrapper", around, wrapper=True),
+        plugin("First", lambda: heard.append("first"), tryfirst=True),
+        plugin("Plain", lambda: heard.append("plain")),
+        plugin("Last", lambda: heard.append("last"), trylast=True),
+    ]
+    df.run(experiment, registry=df.Registry(plugins))
+    assert heard == ["before", "first", "plain", "last", "after"]
+    with pytest.raises(df.PluginError, match="the plugin Faulty failed"):
+        df.run(experiment, registry=df.Registry([*plugins, plugin("Faulty", lambda: 1 / 0)]))

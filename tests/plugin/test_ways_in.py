@@ -64,7 +64,8 @@ def test_every_kind_runs_in_an_experiment_in_workers_and_in_its_saved_model(regi
     assert [each.name for each in model.recipe.components] == ["theirs"] * 3
 
 
-def test_pattern_packs_and_resources_come_in_the_same_ways(registry, tmp_path):
+def test_parsers_pattern_packs_and_resources_come_in_the_same_ways(registry, tmp_path):
+    assert [each.right for each in df.analyze("Go. Stop.", model="theirs", registry=registry)] == ["Stop."]
     pairs = df.mine(df.Document("d", "We will go unless it rains."), miners="cues:patterns=theirs", registry=registry)
     assert pairs.column("label") == ["condition"]
     assert df.fetch("theirs", registry=registry) == tmp_path / "site/labels.toml"

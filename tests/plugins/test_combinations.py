@@ -8,7 +8,7 @@ from xxhash import xxh3_128_digest
 
 import discoframe as df
 from discoframe.data.hashing import hashed
-from discoframe.stages.train import Encoded
+from discoframe.stages.train import EncodedPairs
 
 REGISTRY = df.Registry(installed=False)
 ENCODERS, CLASSIFIERS = ([entry.name for entry in REGISTRY.entries(kind)] for kind in ("encoder", "classifier"))
@@ -112,7 +112,7 @@ def test_nothing_in_a_test_fold_changes_what_is_fitted(write, monkeypatch, class
     encoders = [e for e in [*ENCODERS, *LEARNING] if not lacks_something("encoder", e) and takes(classifier, e)]
     # `linear` takes at most 16 encoders. The other classifiers cover the rest.
     encoders = encoders[-16:] if classifier == "linear" else encoders
-    real_fit = Encoded.fit
+    real_fit = EncodedPairs.fit
 
     def fitted(rows):
         """All that each fold's model has learnt, by the documents that it was trained on."""
@@ -129,7 +129,7 @@ def test_nothing_in_a_test_fold_changes_what_is_fitted(write, monkeypatch, class
             )
             return model
 
-        monkeypatch.setattr(Encoded, "fit", fit)
+        monkeypatch.setattr(EncodedPairs, "fit", fit)
         data = {"pairs": {"path": str(write("pairs.jsonl", rows))}}
         model = {"encoders": encoders, "classifier": choice(classifier)}
         df.run({"jobs": 1, "cache": False, "data": data, "model": model, "evaluation": {"folds": 3}})

@@ -1,14 +1,9 @@
 """Finished work is used again, and never when anything that decides it has changed."""
 
 import os
-import subprocess
-import sys
-from collections import defaultdict
 from pathlib import Path
-from threading import Lock
 
 import pytest
-from attrs import field, frozen
 
 import discoframe as df
 from discoframe.stages import sharding
@@ -20,23 +15,21 @@ from pathlib import Path
 from attrs import frozen
 
 import discoframe as df
-import label_words
 
-ENDING = Path(__file__).with_name("ending.txt").read_text()
+WORDS = Path(__file__).with_name("list.txt")
 SKIPPED = {"alpha", "beta", "gamma", "delta"}
 
 
 @frozen
 class Lines:
     words: str | None = None
+    version: str | None = "1"
 
     def mine(self, document, seed):
-        import late_words
-
         os.environ["MINED"] += "x"
         extra = Path(self.words).read_text() if self.words else ""
         if document.text not in SKIPPED:
-            yield df.Pair.of(document.text, "b", label="one" + ENDING + label_words.word() + late_words.WORD + extra)
+            yield df.Pair.of(document.text, "b", label="one" + WORDS.read_text() + extra)
 
 
 @df.hookimpl
@@ -53,27 +46,21 @@ def _empty_cache(tmp_path, monkeypatch):
 @pytest.fixture
 def mine(write, tmp_path, monkeypatch):
     """Mines as a new process would, and gives the pairs and the number of documents that had to be mined."""
-    files = {"plugin.py": PLUGIN, "ending.txt": "1", "words.txt": "1", "a.txt": "text 1", "late_words.py": "WORD = '1'"}
-    for name, text in (files | {"label_words.py": "def word():\n    return '1'"}).items():
+    for name, text in {"plugin.py": PLUGIN, "list.txt": "1", "words.txt": "1", "a.txt": "text 1"}.items():
         write(name, text)
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
-    def mine(path="a.txt", **options):
+    def mine(path="a.txt", version="1", **options):
         monkeypatch.setenv("MINED", "")
-        miner, registry = {"use": "lines", "words": str(tmp_path / "words.txt")}, df.Registry([tmp_path / "plugin.py"])
+        miner = {"use": "lines", "words": str(tmp_path / "words.txt"), "version": version}
+        registry = df.Registry([tmp_path / "plugin.py"])
         pairs = df.mine(tmp_path / path, miners=miner, registry=registry, jobs=1, **options)
-        for name in ("label_words", "late_words"):
-            sys.modules.pop(name, None)
         return [(pair.left.text, pair.label) for pair in pairs], len(os.environ["MINED"])
 
     return mine
 
 
 @pytest.mark.parametrize(
-    ("name", "old", "new"),
-    [("plugin.py", '"one"', '"two"')]
-    + [(name, "1", "2") for name in ("a.txt", "ending.txt", "words.txt", "label_words.py", "late_words.py")],
+    ("name", "old", "new"), [("plugin.py", '"one"', '"two"'), ("a.txt", "1", "2"), ("words.txt", "1", "2")]
 )
 def test_an_edit_is_never_served_stale_even_with_the_same_size_and_time(mine, tmp_path, name, old, new):
     before, _ = mine()
@@ -83,6 +70,13 @@ def test_an_edit_is_never_served_stale_even_with_the_same_size_and_time(mine, tm
     os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
     after, mined = mine()
     assert mined == 1 and before != after == mine(cache=False)[0]
+
+
+def test_the_work_of_a_plugin_with_no_version_is_never_kept_and_a_new_version_outdates_it(mine, write):
+    assert mine(version=None) == ([("text 1", "one11")], 1) and df.cache_sizes() == {}
+    write("list.txt", "2")
+    assert mine(version=None) == ([("text 1", "one21")], 1)
+    assert [mine(version=version)[1] for version in "aab"] == [1, 0, 1]
 
 
 def test_an_edit_to_an_included_pattern_pack_is_seen(write):
@@ -111,77 +105,47 @@ def test_a_file_added_among_small_ones_outdates_only_its_neighbours(mine, write,
     assert 0 < mine("corpus")[1] < 20
 
 
-PACKAGE = """
-import discoframe as df
-import own_helper
-
-
-class Miner:
-    def mine(self, document, seed):
-        return [df.Pair.of("a", "b", label="1" + own_helper.WORD)]
-"""
-SESSION = """
-import pathlib, sys
-import discoframe as df
-import own_package
-
-for name in sys.argv[1:]:
-    pathlib.Path(name).write_text(pathlib.Path(name).read_text().replace("1", "2"))
-print(df.mine("a.txt", miners=own_package.Miner(), jobs=1)[0].label)
-"""
-
-
-def test_a_package_and_its_helpers_are_never_served_stale_even_if_edited_once_imported(write, tmp_path):
-    for name, text in {"own_package/__init__.py": PACKAGE, "own_helper.py": "WORD = '1'", "a.txt": "text"}.items():
-        write(name, text)
-
-    def session(*edits):
-        return subprocess.check_output([sys.executable, "-Bc", SESSION, *edits], cwd=tmp_path, text=True).strip()
-
-    assert [session(), session("own_package/__init__.py"), session()] == ["11", "11", "21"]
-    assert len(list((df.cache_folder() / "mined").iterdir())) == 2
-    write("own_helper.py", "WORD = '3'")
-    assert session() == "23"
-
-
 def test_the_state_of_an_instance_and_the_files_that_it_names_are_in_the_key(write, monkeypatch, tmp_path):
     class Plain:
-        def __init__(self, default):
-            self.file, self.labels = "words", defaultdict(default)
+        version = "1"
+
+        def __init__(self, label):
+            self.file, self.label = "words", label
 
         def mine(self, document, seed):
-            return [df.Pair.of("a", "b", label=self.labels["x"] + Path(self.file).read_text())]
+            return [df.Pair.of("a", "b", label=f"{self.label()}" if callable(self.label) else self.label + text())]
+
+    def text():
+        return Path("words").read_text()
 
     monkeypatch.chdir(tmp_path)
-    write("a.txt", "text")
     found = []
-    for word, default in (("1", lambda: "a"), ("2", lambda: "a"), ("2", lambda: "b")):
+    for word, label in (("1", "a"), ("2", "a"), ("2", "b"), ("2", lambda: "c"), ("2", lambda: "d")):
         write("words", word)
-        found.append(df.mine("a.txt", miners=Plain(default), jobs=1)[0].label)
-    assert found == ["a1", "a2", "b2"]
+        found.append(df.mine(write("a.txt", "text"), miners=Plain(label), jobs=1)[0].label)
+    assert found == ["a1", "a2", "b2", "c", "d"]
+    # Nothing is kept for an object that holds a function.
+    assert len(list((df.cache_folder() / "mined").iterdir())) == 3
 
 
-def test_an_annotators_edit_and_its_passing_failure_are_not_kept(write, monkeypatch):
-    def tags(tag):
-        class Tagger:
-            provides, requires, version = frozenset({"pos"}), frozenset({"token"}), "1"
+def test_an_annotators_passing_failure_is_not_kept(write, monkeypatch):
+    class Tagger:
+        provides, requires, version = frozenset({"pos"}), frozenset({"token"}), "1"
 
-            def annotate(self, sentences, layers):
-                failure = os.environ.get("FAIL") and df.Drop("out of memory")
-                return [failure or {"pos": [tag] * len(each.words)} for each in sentences]
+        def annotate(self, sentences, layers):
+            return [df.Drop("no memory") if os.environ["FAIL"] else {"pos": ["n"] * len(s.words)} for s in sentences]
 
-        class Miner:
-            requires = frozenset({"pos"})
+    class Miner:
+        requires, version = frozenset({"pos"}), "1"
 
-            def mine(self, document, seed):
-                return [df.Pair.of("a", "b", label=own[0]) for own in document.layers["pos"] if own]
+        def mine(self, document, seed):
+            return [df.Pair.of("a", "b", label=own[0]) for own in document.layers["pos"] if own]
 
-        return df.mine(write("a.txt", "Text."), miners=Miner(), annotators=Tagger(), jobs=1).column("label")
-
-    monkeypatch.setenv("FAIL", "1")
-    assert tags("n") == []
-    monkeypatch.delenv("FAIL")
-    assert [tags("n"), tags("v")] == [["n"], ["v"]]
+    found = []
+    for failing in ("yes", "", "yes"):
+        monkeypatch.setenv("FAIL", failing)
+        found.append(df.mine(write("a.txt", "Text."), miners=Miner(), annotators=Tagger(), jobs=1).column("label"))
+    assert found == [[], ["n"], ["n"]]
 
 
 def test_a_damaged_entry_is_computed_again(mine):
@@ -194,7 +158,7 @@ def test_a_damaged_entry_is_computed_again(mine):
 
 def test_a_cache_that_cannot_be_written_costs_only_time(mine):
     df.cache_folder().write_text("a file in the way")
-    assert mine() == mine() == ([("text 1", "one1111")], 1)
+    assert mine() == mine() == ([("text 1", "one11")], 1)
 
 
 def test_the_entries_unused_for_longest_go_when_the_cache_is_full(mine, monkeypatch):
@@ -203,22 +167,38 @@ def test_the_entries_unused_for_longest_go_when_the_cache_is_full(mine, monkeypa
     assert [mine(seed=seed)[1] for seed in (1, 0, 2, 0, 1)] == [1, 0, 1, 0, 1]
 
 
-def test_classes_made_in_code_are_told_apart_by_what_they_close_over(write):
-    def miner(label, lock=None):
-        @frozen
-        class Made:
-            guard: object = field(default=lock)
+def test_the_limit_holds_while_a_job_runs(mine, write, monkeypatch):
+    monkeypatch.setattr(sharding, "GROUP_BYTES", 1)
+    mine()
+    monkeypatch.setenv("DISCOFRAME_CACHE_GB", str((limit := 3.5 * df.cache_sizes()["mined"]) / 1e9))
+    sizes = []
 
-            def mine(self, document, seed):
-                return [df.Pair.of("a", "b", label=label)]
+    class Watcher:
+        @df.hookimpl
+        def discoframe_progress(self):
+            sizes.append(sum(df.cache_sizes().values()))
 
-        return Made()
+    folder, *_ = [write(f"corpus/{n}.txt", f"We left at {n} because it froze.").parent for n in range(12)]
+    df.mine(folder, jobs=1, registry=df.Registry([Watcher()]))
+    assert len(sizes) > 12 and limit / 2 < max(sizes) <= limit
 
-    path = write("a.txt", "text")
-    for lock in (None, Lock()):
-        assert [df.mine(path, miners=miner(label, lock), jobs=1)[0].label for label in "xyx"] == list("xyx")
-    # Nothing is kept for an object that cannot be described.
-    assert len(list((df.cache_folder() / "mined").iterdir())) == 2
+
+def test_small_and_large_values_share_one_limit_and_caches_share_no_key(monkeypatch):
+    monkeypatch.setenv("DISCOFRAME_CACHE_GB", str(250_000 / 1e9))
+    one, other, small = df.Cache("one"), df.Cache("other/x.sqlite"), {bytes([n]): bytes([n]) * 1000 for n in range(100)}
+    one.store(small)
+    other.store({b"\0": b"a" * 100_000, b"too large": b"b" * 300_000})
+    assert one.lookup([*small, b"absent"]) == small and list(other.lookup([*small, b"too large"])) == [b"\0"]
+    assert df.cache_sizes() == {"one": 101_600, "other": 100_016}
+    other.store({b"\1": b"c" * 100_000})
+    assert 0 < len(one.lookup(small)) < 50 and sum(df.cache_sizes().values()) <= 250_000
+    assert df.clear_cache("one") > 0 and one.lookup(small) == {} and len(other.lookup(small)) == 2
+
+
+def test_a_damaged_index_is_started_again(mine):
+    pairs, _ = mine()
+    (df.cache_folder() / "index.sqlite").write_bytes(b"damage" * 1000)
+    assert [mine(), mine()] == [(pairs, 1), (pairs, 0)]
 
 
 def test_text_in_memory_is_not_written_to_the_cache():

@@ -116,3 +116,56 @@ def test_universal_tags_come_with_a_treebanks_own_and_are_stored():
     [document] = df.annotate(df.Document("d", "Es regnet"), "pos", annotators=German(), jobs=1)
     [sentence] = df.Document.from_dict(document.to_dict(), "d").sentences
     assert [(token.pos, token.upos) for token in sentence.tokens] == [("PPER", "PRON"), ("VVFIN", "VERB")]
+
+
+class Own(df.Annotator):
+    requires: ClassVar = {"sentence"}
+    provides: ClassVar = {"shape": "token", "mood": "sentence", "turn": "document"}
+
+    def annotate(self, sentences, layers):
+        SEEN.extend(sentences)
+        return [
+            {"shape": ["X" if w.istitle() else "x" for w in s.words], "mood": {"n": len(s.text)}} for s in sentences
+        ]
+
+    def annotate_document(self, document, layers):
+        return {"turn": list(range(len(document.bounds)))}
+
+
+class Shapes(df.Encoder):
+    requires: ClassVar = {"shape"}
+
+    def encode(self, pairs):
+        return pairs.symbols("shape")
+
+
+@pytest.mark.parametrize("name", ["pairs.jsonl", "pairs.parquet"])
+def test_a_plugins_own_layers_of_every_scope_survive_writing_and_reading(write, tmp_path, name):
+    text = "It is late. We left Rome because it froze."
+    [document] = df.annotate(df.Document("d", text), list(Own.provides), annotators=Own(), jobs=1)
+    [again] = df.read_documents(write("documents.jsonl", [document.to_dict()]))
+    assert again.layers == document.layers and again.layers["turn"] == [0, 1]
+    df.mine(again, jobs=1).save(tmp_path / name)
+    [pair] = pairs = df.read_pairs(tmp_path / name)
+    assert (pair.context[0].layer("mood"), pair.context[0].layer("turn")) == ({"n": 30}, 1)
+    SEEN.clear()
+    assert df.encode(pairs, Shapes(), annotators=Own(), jobs=1)[0][0] == (["X", "x", "X"], ["x", "x"]) and not SEEN
+
+
+def test_a_plugins_document_layer_is_found_while_mining_and_refused_on_stored_pairs():
+    class Later(df.Filter):
+        requires: ClassVar = {"turn"}
+
+        def apply(self, pairs):
+            return [pair if pair.context[0].layer("turn") else df.Drop("first") for pair in pairs]
+
+    text = {"text": "We left because it froze. We ran because it thawed."}
+    assert df.mine(text, filters=Later(), annotators=Own(), jobs=1).column("left") == ["We ran"]
+    with pytest.raises(df.DiscoFrameError, match="whole documents"):
+        df.filter([("a", "b")], Later(), annotators=Own())
+
+
+@pytest.mark.parametrize("provides", [{"pos": "document"}, {"mood": "word"}, {"start": "sentence"}])
+def test_a_layer_with_a_wrong_scope_or_a_reserved_name_is_refused(provides):
+    with pytest.raises(df.PluginError, match="cannot"):
+        df.annotate({"text": "a"}, annotators=type("Odd", (Own,), {"provides": provides}))

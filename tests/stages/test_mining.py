@@ -76,3 +76,12 @@ def test_a_component_that_cannot_go_to_workers_gives_a_message(write):
 
     with pytest.raises(df.DiscoFrameError, match="cannot be sent between processes"):
         df.mine(write("a.txt", "text"), miners=Miner(), executor="local")
+
+
+@pytest.mark.parametrize("name", ["pairs.jsonl", "pairs.parquet"])
+def test_a_pair_takes_its_neighbouring_sentences_along(cli, write, name):
+    write("a.txt", "One. Two. We left because it froze. Four.")
+    assert cli("mine", "a.txt", "--miner", "cues", "--neighbours", "2", "-o", name).code == 0
+    [pair] = df.filter(name, "strip-cue", jobs=1)
+    assert pair.neighbours == df.Neighbours(("One.", "Two."), ("Four.",))
+    assert df.mine("a.txt", miners="cues", jobs=1)[0].neighbours is None

@@ -144,7 +144,7 @@ def test_a_model_that_does_not_fit_on_the_disk_gives_a_message(make_pairs, tmp_p
     model, limits = df.train(make_pairs(), jobs=1), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
     try:
-        with pytest.raises(df.DiscoFrameError, match="cannot write the model"):
+        with pytest.raises(df.DiscoFrameError, match=r"cannot write .*model"):
             model.save(tmp_path / "model")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)

@@ -18,7 +18,7 @@ _PIECE = re.compile(r"\S(?:.{0,1998}\S(?=\s*\Z)|.{1000,1998}\S(?=[\r\n])|.{0,199
 
 
 @frozen(kw_only=True)
-class ProseAnnotator:
+class ProseAnnotator(df.Annotator):
     """The sentences of `basic`, except that one of over 2,000 characters is cut into pieces.
 
     The `>` of quoted lines and Markdown's stars are no tokens.

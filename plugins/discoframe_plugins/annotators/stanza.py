@@ -27,7 +27,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 @frozen(kw_only=True)
-class StanzaAnnotator:
+class StanzaAnnotator(df.Annotator):
     """Tokens that a file or another annotator gives are kept. Stanza loads only what the layers need.
 
     A multi-word token is split if its words spell it, as in `don't`. One like French `du` stays one token, whose tags

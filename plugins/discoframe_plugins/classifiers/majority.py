@@ -21,7 +21,7 @@ class Prior:
 
 
 @frozen(kw_only=True)
-class MajorityClassifier:
+class MajorityClassifier(df.Classifier):
     """Every pair's scores are the labels' shares of the training set."""
 
     def fit(self, data: df.Training[Sequence[df.View]]) -> Prior:

@@ -46,7 +46,7 @@ class FittedEstimator:
 
 
 @frozen(kw_only=True)
-class SklearnClassifier:
+class SklearnClassifier(df.Classifier):
     """Each side's n-grams, and each number of a `Dense` view, are the estimator's columns.
 
     Linear models, naive Bayes and `MLPClassifier` can be saved. Trees, kernel machines and estimators built from

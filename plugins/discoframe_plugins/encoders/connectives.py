@@ -11,7 +11,7 @@ from discoframe_plugins.miners.cues.notation import normal, regex
 
 
 @frozen(kw_only=True)
-class ConnectiveEncoder:
+class ConnectiveEncoder(df.Encoder):
     """The English connectives in each span, in order: `as soon as` is one symbol.
 
     They are those that `strip-cue` knows, found whether or not they join the two spans.

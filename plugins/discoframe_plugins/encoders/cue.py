@@ -8,7 +8,7 @@ import discoframe as df
 
 
 @frozen(kw_only=True)
-class CueEncoder:
+class CueEncoder(df.Encoder):
     """One symbol on each side: the cue, or `NONE`. Encoders see the cue only if they ask to.
 
     A mined pair's label follows from its cue, so this is of use on labelled corpora only.

@@ -23,7 +23,7 @@ _KEPT = 20_000
 
 
 @frozen(kw_only=True)
-class CueContextEncoder:
+class CueContextEncoder(df.Encoder):
     """What tells a connective from other uses of its words, and one of its senses from another.
 
     A symbol joins the cue, or its kind, with a fact such as the next tag, so use it with `linear:ngram=1,edges=0`.

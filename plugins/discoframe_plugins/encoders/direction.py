@@ -9,7 +9,7 @@ _UNSTATED = (("undirected",), ("undirected",))
 
 
 @frozen(kw_only=True)
-class DirectionEncoder:
+class DirectionEncoder(df.Encoder):
     """One symbol for a span: `head` or `dependent`, from DISRPT's `dir`; `undirected` if the pair has none.
 
     The direction is part of a corpus's annotation. Raw text has none, so a model that leans on it

@@ -23,7 +23,7 @@ _STORED_AT_ONCE = 4096
 
 
 @frozen(kw_only=True)
-class EmbeddingEncoder:
+class EmbeddingEncoder(df.Encoder):
     """With unit vectors u and v for the spans, a pair's row is u, v, u × v and |u − v|.
 
     Vectors are cached by the contents of the model and of the text. A saved model holds the encoder's name and

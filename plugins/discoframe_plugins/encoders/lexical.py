@@ -31,7 +31,7 @@ def is_punctuation(word: str) -> bool:
 
 
 @frozen(kw_only=True)
-class LexicalEncoder:
+class LexicalEncoder(df.Encoder):
     """A subclass gives `symbols`, from the words that `words` leaves."""
 
     requires: ClassVar = frozenset({"token"})

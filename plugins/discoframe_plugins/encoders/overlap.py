@@ -13,7 +13,7 @@ _NAMES = ("shares a long word", "long words shared (log)", "share of long words"
 
 
 @frozen(kw_only=True)
-class OverlapEncoder:
+class OverlapEncoder(df.Encoder):
     """Four numbers on the words that both spans have, whether or not training ever saw those words.
 
     Words are compared by their first five letters, in lower case, and are long from four letters on.

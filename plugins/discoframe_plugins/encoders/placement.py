@@ -6,7 +6,7 @@ import discoframe as df
 
 
 @frozen(kw_only=True)
-class PlacementEncoder:
+class PlacementEncoder(df.Encoder):
     """Two symbols for a span: how it lies to the other span, and how much of its sentences it fills.
 
     The first also holds the pair's `dir`. This suits corpora whose spans were marked by hand. In mined pairs

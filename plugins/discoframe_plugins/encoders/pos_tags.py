@@ -8,7 +8,7 @@ import discoframe as df
 
 
 @frozen(kw_only=True)
-class PosTagEncoder:
+class PosTagEncoder(df.Encoder):
     """Each token's tag, as the annotator or the corpus gives it. A token without one is the unknown symbol."""
 
     requires: ClassVar = frozenset({"pos"})

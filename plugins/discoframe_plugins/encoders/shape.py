@@ -18,7 +18,7 @@ _EDGE = 2
 
 
 @frozen(kw_only=True)
-class ShapeEncoder:
+class ShapeEncoder(df.Encoder):
     """Three symbols for a span: its length in words, how it starts, and how it ends.
 
     `“We left,”` is `words:2 starts:“A ends:,”`. A model that does well on these alone has found the

@@ -32,7 +32,7 @@ _FUSED = frozenset({("gon", "na"), ("wan", "na"), ("got", "ta")})
 
 
 @frozen(kw_only=True)
-class TextEncoder:
+class TextEncoder(df.Encoder):
     """By default `“ we ca n't , ” she said .` and `We can’t,” she said` both become `We can't," she said`.
 
     A miner's right span starts in lower case only where a cue was cut out, which gives the label away; and

@@ -33,7 +33,7 @@ class _Facts(NamedTuple):
 
 
 @frozen(kw_only=True)
-class TransitionEncoder:
+class TransitionEncoder(df.Encoder):
     """The tense, subject, opening and length of the two sentences where the spans meet, and what they share.
 
     A symbol is a fact about one or both, so use it with `linear:ngram=1,edges=0`.

@@ -16,7 +16,7 @@ import discoframe as df
 
 
 @frozen(kw_only=True)
-class DaskExecutor:
+class DaskExecutor(df.Executor):
     """Joins a running cluster, or starts one of `jobs` processes on this machine and stops it at the end.
 
     Workers need the same packages, and must see the inputs and the cache folder at the same paths. A script that

@@ -9,11 +9,13 @@ from threading import Thread
 from attrs import frozen
 from loky import ProcessPoolExecutor, cpu_count
 
+import discoframe as df
+
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
 @frozen(kw_only=True)
-class LocalExecutor:
+class LocalExecutor(df.Executor):
     """Workers are fresh processes that share the cores. The calling script needs no `__main__` guard."""
 
     def start(self, jobs: int) -> Executor:

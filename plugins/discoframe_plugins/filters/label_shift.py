@@ -20,7 +20,7 @@ _ROUNDING = 1e-6
 
 
 @frozen(kw_only=True)
-class LabelShiftFilter:
+class LabelShiftFilter(df.Filter):
     """Fine-tune an encoder on the training pairs, and encode each with its cue and without. Drop those whose two
     encodings have a cosine under the mean for their label: they leaned on the cue.
 

@@ -8,7 +8,7 @@ import discoframe as df
 
 
 @frozen(kw_only=True)
-class LengthFilter:
+class LengthFilter(df.Filter):
     """Keep pairs whose spans each have from `min` to `max` words. Punctuation is not counted."""
 
     min: int = df.option(2, "The fewest words that a span may have.", minimum=0)

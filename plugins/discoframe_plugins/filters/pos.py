@@ -9,7 +9,7 @@ import discoframe as df
 
 
 @frozen(kw_only=True)
-class PosFilter:
+class PosFilter(df.Filter):
     """Narrow both spans to their nouns and verbs, whatever the label, and drop a pair if either has none."""
 
     requires: ClassVar = frozenset({"pos"})

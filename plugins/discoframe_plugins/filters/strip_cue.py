@@ -17,7 +17,7 @@ _COMMAS = " \t\r\n,;:"
 
 
 @frozen(kw_only=True)
-class StripCueFilter:
+class StripCueFilter(df.Filter):
     """Cut the connective, and the commas around it, out of each explicit pair. It is kept as the pair's `cue`.
 
     The connective is at the cue's ranges; failing those, where the cue's words stand; and in a pair that

@@ -9,7 +9,7 @@ import discoframe as df
 
 
 @frozen(kw_only=True)
-class TopicFilter:
+class TopicFilter(df.Filter):
     """Keep pairs that agree with the topic boundaries (Blair-Goldensohn et al. 2007, section 6).
 
     Related spans must lie in one segment, and unrelated spans in two. Pairs across documents pass.

@@ -13,7 +13,7 @@ _OPENING = r"\W*(?:(?:and|or|just|only|simply|partly|mainly|mostly|largely|perha
 
 
 @frozen(kw_only=True)
-class UnmarkedFilter:
+class UnmarkedFilter(df.Filter):
     """Drop pairs that an unambiguous marker signals, and keep those with an ambiguous one or none (Sporleder 2008).
 
     The label plays no part: were only a relation's own markers dropped, those that stay would rule it out.

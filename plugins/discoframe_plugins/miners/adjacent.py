@@ -15,7 +15,7 @@ FARTHEST = 12
 
 
 @frozen(kw_only=True)
-class AdjacentMiner:
+class AdjacentMiner(df.Miner):
     """Each sentence with the next, unlabelled. One with no final stop, such as a heading, is in no pair.
 
     A sentence's `place` layer counts those before and after it in its paragraph, up to 12.

@@ -17,7 +17,7 @@ _TRIES = 24
 
 
 @frozen(kw_only=True)
-class SentenceSampler:
+class SentenceSampler(df.Miner):
     """Draws whole sentences. One with a cue or a semicolon, which cued spans lack, would give the label away."""
 
     every: int = df.option(30, "Draw one pair for every so many sentences.", minimum=1)

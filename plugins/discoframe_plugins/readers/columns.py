@@ -28,7 +28,7 @@ NESTED = ("context", "ranges", "roles", "other_labels")
 
 
 @frozen(kw_only=True)
-class Masking:
+class Masking(df.Reader):
     keep_masked: bool = df.option(False, "Keep rows whose licensed text is masked as underscores.")
 
     def checked(self, record: df.Record) -> df.Record | df.Drop:

@@ -19,7 +19,7 @@ _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\d{1,6}|#x[0-9a-f]{1,5});", re.I
 
 
 @frozen(kw_only=True)
-class GigawordReader:
+class GigawordReader(df.Reader):
     """A document is the paragraphs of its `<TEXT>`, unwrapped, with a blank line between them.
 
     Doubled backticks and apostrophes become quotation marks. Only one document is in memory at a time.

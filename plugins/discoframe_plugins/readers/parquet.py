@@ -10,7 +10,6 @@ import discoframe as df
 from discoframe_plugins.readers.columns import NESTED, Layouts, Rows
 
 _AT_ONCE = 1024
-_FIELDS = list(df.Record.__struct_fields__)
 
 
 @frozen(kw_only=True)
@@ -28,12 +27,10 @@ class ParquetReader(Rows):
             with source.open() as stream:
                 # Arrow's read-ahead thread would hold the stream, and abort the process if Python ended first.
                 file = pq.ParquetFile(stream, pre_buffer=False)
-                own = file.schema_arrow.names == _FIELDS and set(file.schema_arrow.types) == {pa.string()}
-                own = own and not (self.left or self.right or self.label or self.doc)
-                number = 0
+                renamed, number = self.left or self.right or self.label or self.doc, 0
                 for batch in file.iter_batches(_AT_ONCE, use_threads=False):
-                    if own:
-                        yield from map(self.checked, _records([column.to_pylist() for column in batch.columns]))
+                    if not renamed and (records := df.arrow_records(batch)):
+                        yield from map(self.checked, records)
                         continue
                     for number, row in enumerate(batch.to_pylist(), number + 1):  # noqa: B020
                         with df.located(f"row {number}"):
@@ -42,16 +39,14 @@ class ParquetReader(Rows):
             raise df.DiscoFrameError(f"not a whole Parquet file of pairs or documents: {error}") from None
 
 
-def _records(columns: list[list[Any]]) -> Iterator[df.Record]:
-    left, right, *rest = map(df.Record.decoded, _FIELDS, columns)
-    return map(df.Record, *([text or "" for text in side] for side in (left, right)), *rest)
-
-
 def _decoded(row: dict[str, Any]) -> dict[str, Any]:
     """A row as JSON values. Our own files may have gained or lost columns in another program."""
     for name in row.keys() & {*NESTED, "meta"}:
         if isinstance(row[name], str) and row[name].startswith(("[", "{")):
             row[name] = msgspec.json.decode(row[name])
+    for sentence in row["context"] if isinstance(row.get("context"), list) else ():
+        if isinstance(sentence, dict) and isinstance(sentence.get("layers"), str):
+            sentence["layers"] = msgspec.json.decode(sentence["layers"])
     meta = row.pop("meta") or {} if isinstance(row.get("meta", ""), dict | None) else {}
     values: dict[str, Any] = msgspec.to_builtins(meta | row, enc_hook=str)
     return values

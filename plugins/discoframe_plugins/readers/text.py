@@ -16,7 +16,7 @@ _BREAKS = [re.compile(rf"(?s:.*){end}") for end in (r"\n[ \t\r]*\n", r"""[.!?]["
 
 
 @frozen(kw_only=True)
-class TextReader:
+class TextReader(df.Reader):
     """A blank line ends a paragraph. A single line break is only white space, so text may be hard-wrapped.
 
     A file of any size can be mined: a long one is taken in parts, and offsets still count from its start.

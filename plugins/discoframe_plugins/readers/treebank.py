@@ -18,7 +18,7 @@ class Annotated(NamedTuple):
 
 
 @frozen(kw_only=True)
-class TreebankReader:
+class TreebankReader(df.Reader):
     """Sentences and tokens are always the file's. Its other layers are used in place of an annotator's."""
 
     self_contained: ClassVar = True

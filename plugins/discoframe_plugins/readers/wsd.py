@@ -10,7 +10,7 @@ from discoframe_plugins.readers.markup import parse_xml
 
 
 @frozen(kw_only=True)
-class WsdReader:
+class WsdReader(df.Reader):
     """Each `<text>` is a document, with a space between its tokens. Tags are universal, and a compound is one token.
 
     The gold senses are in a file of their own, which is not read.

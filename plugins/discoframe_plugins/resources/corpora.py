@@ -38,7 +38,7 @@ class _File(NamedTuple):
 
 
 @frozen(kw_only=True)
-class PinnedCorpus:
+class PinnedCorpus(df.Resource):
     """The files that `pins` lists, in a folder named after it. A file appears only once its checksum is right."""
 
     pins: ClassVar[Path]

@@ -9,7 +9,7 @@ from discoframe_plugins.huggingface import hub
 
 
 @frozen(kw_only=True)
-class HuggingFaceModel:
+class HuggingFaceModel(df.Resource):
     """The config, the tokenizer and one form of the weights; never code. They go to the Hub's own cache."""
 
     model: str = df.option(hub.FINE_TUNED, "A name on the Hugging Face Hub, with @REVISION if you like.")

@@ -11,7 +11,7 @@ from discoframe_plugins.nltk_packages import TAGGER, WORDNET, Package, find
 
 
 @frozen(kw_only=True)
-class _NltkPackage:
+class _NltkPackage(df.Resource):
     package: ClassVar[Package]
 
     index: str | None = df.option(None, "The address of another index of NLTK's data.")

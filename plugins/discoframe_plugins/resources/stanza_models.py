@@ -18,7 +18,7 @@ _Needed = tuple[str, list[list[str]]]
 
 
 @frozen(kw_only=True)
-class StanzaModels:
+class StanzaModels(df.Resource):
     """Only what the `stanza` annotator loads: the tokeniser, tagger, lemmatiser and any constituency parser.
 
     A package such as `default_accurate` is built on an encoder, which goes to the Hugging Face cache.

@@ -18,7 +18,7 @@ _WORTH_COMPILING = 4_000_000
 
 
 @frozen(kw_only=True)
-class BasicAnnotator:
+class BasicAnnotator(df.Annotator):
     """No sentence runs out of a heading, a list item, a turn of a chat or a level of quoted mail. Bullets, speakers'
     names, code blocks and table rows belong to no sentence.
 

@@ -16,7 +16,7 @@ _ROUNDING = 1e-9
 
 
 @frozen(kw_only=True)
-class LcsegAnnotator:
+class LcsegAnnotator(df.Annotator):
     """A topic ends where many chains of repeated stems end and others begin.
 
     The defaults are the paper's, but for `max_cohesion`, which keeps a long stretch on one subject whole.

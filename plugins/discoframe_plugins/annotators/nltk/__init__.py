@@ -13,7 +13,7 @@ from discoframe_plugins.nltk_packages import TAGGER, WORDNET, find
 
 
 @frozen(kw_only=True)
-class NltkAnnotator:
+class NltkAnnotator(df.Annotator):
     """Tag with NLTK's averaged perceptron, and look each word up in WordNet under its tag.
 
     Tags that a sentence already has are used for its lemmas. Lemmas are in lower case, except those of names.

@@ -12,7 +12,7 @@ from discoframe_plugins.wordnet import taxonomy
 
 
 @frozen(kw_only=True)
-class FirstSenseAnnotator:
+class FirstSenseAnnotator(df.Annotator):
     """Each noun, verb, adjective and adverb gets the sense that WordNet lists first, which is its commonest."""
 
     requires: ClassVar = frozenset({"token", "pos", "lemma"})

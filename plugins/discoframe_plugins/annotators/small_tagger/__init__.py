@@ -15,7 +15,7 @@ WEIGHTS = Path(__file__).parents[2] / "english" / "tagger.safetensors"
 
 
 @frozen(kw_only=True)
-class SmallTagger:
+class SmallTagger(df.Annotator):
     """Penn tags with no download. It learnt from little text, so `nltk` and `stanza` are right more often."""
 
     requires: ClassVar = frozenset({"token"})

@@ -20,7 +20,7 @@ _FEWEST_HELD_OUT = 10
 
 
 @frozen(kw_only=True)
-class Boosting:
+class Boosting(df.Classifier):
     """Each round adds the rule that best tells the labels apart, and gives more weight to the pairs it gets wrong.
 
     A rule asks whether one span holds an n-gram, or whether a number lies above a threshold.

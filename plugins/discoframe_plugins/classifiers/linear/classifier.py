@@ -19,7 +19,7 @@ _FEW_PAIRS = 1000
 
 
 @frozen(kw_only=True)
-class Linear:
+class Linear(df.Classifier):
     """Each feature of a pair adds a weight to every label's score, and the scores' softmax gives the probabilities.
 
     A relation shows most where the spans start and end, so those symbols are features apart from the n-grams.

@@ -102,7 +102,7 @@ class WordPairModel:
 
 
 @frozen(kw_only=True)
-class NaiveBayes:
+class NaiveBayes(df.Classifier):
     """Counts every pair of a left and a right symbol, by label.
 
     The winning label is exactly that of plain naive Bayes. Raw posteriors would all be 0 or 1, so the

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @frozen(kw_only=True)
-class Transformer(Options):
+class Transformer(Options, df.Classifier):
     """Reads both spans as one sequence, and learns a linear head on the mean of its vectors with the encoder itself.
 
     Any `Symbols` view, such as `direction`, is written before each span: `head: We left`. Training keeps the epoch

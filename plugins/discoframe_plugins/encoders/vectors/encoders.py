@@ -23,7 +23,7 @@ _FULL_WEIGHT = 300
 
 
 @frozen(kw_only=True)
-class _FromText:
+class _FromText(df.Encoder):
     requires: ClassVar = frozenset({"token"})
 
     corpus: str | None = df.option(

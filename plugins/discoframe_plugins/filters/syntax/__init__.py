@@ -12,7 +12,7 @@ from discoframe_plugins.miners.edges import trimmed
 
 
 @frozen(kw_only=True)
-class SyntaxFilter:
+class SyntaxFilter(df.Filter):
     """Trim the spans of a pair whose cue joins two parts of one sentence. Any other pair passes unchanged.
 
     A span that the rules would leave without a word stays as it was.

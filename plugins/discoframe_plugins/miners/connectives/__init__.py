@@ -38,7 +38,7 @@ class _Cue(NamedTuple):
 
 
 @frozen(kw_only=True)
-class ConnectiveMiner:
+class ConnectiveMiner(df.Miner):
     """Unlabelled English candidates, for a model to judge: most uses of `and`, `as` or `for` join no clauses.
 
     The spans are clauses of one sentence, or a clause and the sentence before. `direction` is `1>2` where the
@@ -126,7 +126,7 @@ def _pair(
     tokens = sentence.layer("token")
     ranges = tuple([(sentence.start + tokens[start][0], sentence.start + tokens[end - 1][1]) for start, end in marks])
     left, right, direction = (one, other, "1<2") if one.ranges < other.ranges else (other, one, "1>2")
-    return df.Pair(left, right, document.id, None, "explicit", text, ranges, None, direction)
+    return df.Pair(left, right, document.id, None, "explicit", text, direction=direction, cue_ranges=ranges)
 
 
 def _span(sentence: df.Sentence, shape: Outline, parts: list[df.Range]) -> df.Span | None:

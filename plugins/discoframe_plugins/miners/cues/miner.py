@@ -17,7 +17,7 @@ Ranges = tuple[df.Range, ...]
 
 
 @frozen(kw_only=True)
-class CueMiner:
+class CueMiner(df.Miner):
     """A span stops at a semicolon, and short of any other cue that the patterns fit."""
 
     patterns: tuple[str, ...] = df.option(

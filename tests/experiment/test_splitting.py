@@ -210,3 +210,104 @@ def test_cells_whose_encoders_differ_only_in_the_class_of_a_part_are_kept_apart(
     tables = {"data": {"a": {"path": write("a.jsonl", make_pairs())}}, "model": {"classifier": "naive-bayes"}}
     first, last = df.run(tables | {"sweep": sweep, "jobs": 1}).rows
     assert first["accuracy"] < 0.8 and last["accuracy"] == 1
+
+
+def story(name, number):
+    return (
+        f"The {name} boat {number} was late because pump {name} {number} failed. It was {number} tons, but it floated."
+    )
+
+
+STOCK = " We are sorry because we care."
+
+
+@pytest.mark.parametrize("ids", [False, True], ids=["no ids", "the same numbers as ids"])
+@pytest.mark.parametrize("stock", [1, 60])
+def test_other_documents_under_the_same_ids_are_all_tested_and_all_trained_on(write, ids, stock):
+    data = {}
+    for name, size in (("train", 100), ("test", 60)):
+        texts = [story(name, n).replace("tons", name) + STOCK * (n < stock) for n in range(size)]
+        rows = [{"text": text} | ({"id": n} if ids else {}) for n, text in enumerate(texts)]
+        data[name] = {"path": write(f"{name}/data.jsonl", rows), "miners": "cues"}
+    [row] = df.run({"jobs": 1, "data": data, "evaluation": {"train": "train", "test": "test"}}).rows
+    assert (row["pairs"], row["trained_on"]) == (2 * 60 + 1, 2 * 100)
+
+
+def test_only_the_documents_that_two_mined_sets_share_are_divided(run):
+    both, own = ([{"id": f"{name}{n}", "text": story(name, n)} for n in range(50)] for name in ("both", "own"))
+    train = both + [{"id": f"t{n}", "text": story("t", n)} for n in range(50)]
+    mining = {"miners": ["cues"], "filters": []}
+    results, [fitted] = run({"a": train, "b": both + own}, {"train": "a", "test": "b"}, a=mining, b=mining)
+    tested = set(scored(results)[0].column("doc"))
+    assert {each["id"] for each in own} < tested and 0 < len(tested) - 50 < 15
+    assert sum("boat" in left for left in fitted) == 100 - (len(tested) - 50)
+
+
+def test_a_revised_copy_of_a_corpus_is_divided_like_the_corpus(run):
+    sets = {name: [{"id": n, "text": story("a", n) + end} for n in range(80)] for name, end in (("a", ""), ("b", "\n"))}
+    results, _ = run(sets, {"train": "a", "test": "b"}, a={"miners": "cues"}, b={"miners": "cues"})
+    assert results.rows[0]["pairs"] + results.rows[0]["trained_on"] == 160
+
+
+LONG = "the old pump by the north gate failed"
+
+
+@pytest.mark.parametrize(
+    ("trained", "tested", "leaks"),
+    [
+        (LONG, LONG, True),
+        ("The old pump , by the north gate , failed .", LONG, True),
+        ("the old pump by the gate failed . . .", "the old pump by the gate failed", False),
+        ("因为北门旁边的那台旧水泵昨天夜里坏了", "因为北门旁边的那台旧水泵昨天夜里坏了", True),
+        ("结果表明", "结果表明", False),
+    ],
+)
+def test_training_loses_the_pairs_that_share_a_long_span_with_a_test_pair(run, make_pairs, trained, tested, leaks):
+    train, test = make_pairs(100), make_pairs(20, seed=1, prefix="t")
+    train[0]["left"], test[0]["right"] = trained, tested
+    results, [fitted] = run({"a": train, "b": test}, {"train": "a", "test": "b"})
+    assert (trained not in fitted) == leaks
+    dropped = [stage.dropped for stage in results.funnel if stage.name == "remove leaks"]
+    assert dropped == [{"shares a long span with a held-out pair": 1}] * leaks
+
+
+def test_no_fold_trains_on_a_long_span_that_it_is_tested_on(run, make_pairs):
+    records = [r | {"left": f"{LONG} {n % 100}"} for n, r in enumerate(make_pairs(200))]
+    results, fitted = run({"a": records}, {"folds": 4})
+    for fold, own in enumerate(fitted[:4]):
+        assert own.isdisjoint(
+            r["left"] for r, n in zip(records, results.outcomes[0].folds[0], strict=True) if n == fold
+        )
+    [stage] = [stage for stage in results.funnel if stage.name == "remove leaks, over all folds"]
+    assert stage.taken == 600 and stage.dropped["shares a long span with a held-out pair"] > 100
+
+
+def test_documents_that_are_meant_to_be_shared_keep_their_neighbouring_rows(run, make_pairs):
+    records = [r | {"left": f"{LONG} {n // 2}"} for n, r in enumerate(make_pairs(200, per_document=4))]
+    results, _ = run({"a": records[::2], "b": records[1::2]}, {"train": "a", "test": "b", "shared_documents": True})
+    assert results.rows[0]["trained_on"] == 100
+
+
+def test_an_official_split_loses_nothing_says_so_and_scores_as_train_and_evaluate_do(write, make_pairs):
+    train = make_pairs(300, signal=0.3)
+    paths = {"a": write("a.jsonl", train), "b": write("b.jsonl", train[:20] + make_pairs(99, signal=0.3, seed=1))}
+    evaluation = {"train": "a", "test": "b", "remove_leaks": False}
+    results = df.run({"jobs": 1, "data": {n: {"path": path} for n, path in paths.items()}, "evaluation": evaluation})
+    assert results.rows[0]["trained_on"] == 300 and "remove_leaks is off" in results.notes[0]
+    assert results.rows[0]["accuracy"] == df.evaluate(df.train(paths["a"], jobs=1), paths["b"], jobs=1).accuracy
+
+
+def test_a_sweep_is_tuned_on_a_part_of_every_training_set(run, make_pairs):
+    sets = {"small": make_pairs(10), "large": make_pairs(1000, seed=1, prefix="l")}
+    sets["test"] = make_pairs(50, seed=2, prefix="t")
+    sweep = {"model.classifier.smoothing": [0.1, 1]}
+    results, fitted = run(sets, {"train": ["small", "large"], "test": "test"}, sweep)
+    [dev] = scored(results, "dev")
+    assert results.dev_rows[0]["test"] == "small + large" and 50 < len(dev) < 150
+    assert fitted[0] == fitted[1] - lefts(dev) and len(fitted[1]) == len(lefts(sets["small"] + sets["large"]))
+
+
+def test_cells_that_train_on_different_sets_are_tuned_on_those_that_all_have(run, make_pairs):
+    sets = {"a": make_pairs(), "b": make_pairs(seed=1, prefix="b")}
+    results, _ = run(sets, sweep={"evaluation.train": [["a"], ["a", "b"]]})
+    assert lefts(scored(results, "dev", 0)[0]) == lefts(scored(results, "dev", 1)[0])
