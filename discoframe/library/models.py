@@ -54,7 +54,7 @@ def load(path: PathLike, *, annotators: Choices = (), registry: Registry | None 
     `annotators` replace those that it was trained with, for the layers that they provide. In place of a path, you may
     name a classifier or a parser that needs no training.
     """
-    if not os.path.lexists(path):
+    if not os.path.lexists(Path(path, model_folder.DESCRIPTION)):
         engine, choice = Engine(registry, annotators=annotators, jobs=1), os.fspath(path)
         name = choice.partition(":")[0]
         entries = [each for each in engine.registry.entries() if name in (each.name, each.qualified)]

@@ -26,7 +26,8 @@ class Caching(Generic[Item, Result]):
     """None for an item whose result must not be cached."""
     encode: Callable[[Result], bytes | None]
     """None for a result that is not worth keeping, such as one with a failure that may pass. It runs in a worker."""
-    decode: Callable[[Item, bytes], Result]
+    decode: Callable[[Item, bytes], Result | None]
+    """None for an entry that holds less than the item needs."""
     store_each: bool = False
     """Whether a result costs so much that it is stored at once, and not with the rest of its batch."""
 
@@ -50,7 +51,8 @@ def cached_map(
         keys, known = list(map(caching.key, batch)), {}
         with suppress(DiscoFrameError, msgspec.MsgspecError):
             found = cache.lookup(filter(None, keys))
-            known = {i: caching.decode(batch[i], found[key]) for i, key in enumerate(keys) if key in found}
+            decoded = ((i, caching.decode(batch[i], found[key])) for i, key in enumerate(keys) if key in found)
+            known = {i: result for i, result in decoded if result is not None}
         waiting.append((batch, known))
         if not (missing := [i for i in range(len(batch)) if i not in known]):
             return Done([])

@@ -14,6 +14,7 @@ import attrs
 import msgspec
 from xxhash import xxh3_128, xxh3_128_digest
 
+from discoframe.errors import DiscoFrameError
 from discoframe.plugin.component import Component
 from discoframe.plugin.kinds import BaseComponent
 from discoframe.plugin.registry import BUILT_IN
@@ -77,8 +78,11 @@ def installed_version(distribution: str) -> str | None:
 def _component_key(component: Component[BaseComponent]) -> bytes | None:
     """A built-in is known by its code. Any other component must state a version, since it may depend on anything."""
     source, instance = source_of(component), component.instance
-    with component.blamed():
-        version = component.api.version
+    try:
+        with component.blamed():
+            version = component.api.version
+    except DiscoFrameError:
+        return None  # It lacks a resource, which matters only if it is given work.
     if component.entry and component.entry.provider == BUILT_IN and source:
         code = _released_code(source)
     else:

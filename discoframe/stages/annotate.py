@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from attrs import frozen
@@ -22,6 +22,12 @@ MISSING = "a layer is missing from the input"
 _BATCH = 256
 
 Layers = dict[str, Any]
+
+
+class _Item(NamedTuple):
+    input: bytes
+    sentence: Sentence
+    cached: Layers
 
 
 @frozen
@@ -52,14 +58,15 @@ class AnnotatorStep:
         inputs = [sentences[i] for i in lacking]
         # An annotator states a version if it is slow enough for its results to be worth keeping.
         found = self._run(inputs) if self.annotator.api.version is None else self._run_cached(inputs, workers)
+        wanted = {*self.layers, FAILURE, *["upos"] * ("pos" in self.layers)}
         for i, layers in zip(lacking, found, strict=True):
             given = {name: value for name, value in (sentences[i].layers or {}).items() if value is not None}
-            annotated[i] = sentences[i].with_layers(layers | given)
+            annotated[i] = sentences[i].with_layers({name: layers[name] for name in layers if name in wanted} | given)
         return annotated
 
     @cached_property
     def _key(self) -> bytes | None:
-        return Keys().of([self.annotator], sorted(self.layers))
+        return Keys().of([self.annotator])
 
     @cached_property
     def _requires(self) -> list[str]:
@@ -70,22 +77,32 @@ class AnnotatorStep:
         return [layer for layer in self.layers if self.annotator.provides[layer] == "token"]
 
     def _run_cached(self, sentences: Sequence[Sentence], workers: Workers) -> list[Layers]:
-        """Each distinct sentence is annotated once, in a batch with others of like length."""
+        """Each distinct sentence is annotated once, in a batch with others of like length.
+
+        Its entry gathers all the layers that the annotator has given it, so that no step undoes the work of another.
+        """
         inputs = list(map(self._input, sentences))
-        distinct = sorted(dict(zip(inputs, sentences, strict=True)).values(), key=lambda each: len(each.text))
-        caching = Caching[Sentence, Layers](
-            part="annotations",
-            key=lambda sentence: with_input(self._key, self._input(sentence)),
-            encode=_encoded,
-            decode=lambda _, data: msgspec.msgpack.decode(data),
+        distinct = sorted(dict(zip(inputs, sentences, strict=True)).items(), key=lambda each: len(each[1].text))
+
+        def decode(item: _Item, data: bytes) -> Layers | None:
+            item.cached.update(msgspec.msgpack.decode(data))
+            return item.cached if self.layers <= item.cached.keys() else None
+
+        caching = Caching(
+            part="annotations", key=lambda i: with_input(self._key, i.input), encode=_encoded, decode=decode
         )
-        batches = (distinct[start : start + _BATCH] for start in range(0, len(distinct), _BATCH))
+        batches = ([_Item(*each, {}) for each in distinct[at : at + _BATCH]] for at in range(0, len(distinct), _BATCH))
         found: dict[bytes, Layers] = {}
-        for sentence, layers in cached_map(workers, self._run, batches, caching, lambda _: self.annotator.checked()):
-            found[self._input(sentence)] = layers
+        for item, layers in cached_map(workers, self._complete, batches, caching, lambda _: self.annotator.checked()):
+            found[item.input] = layers
             if len(found) % _BATCH == 0 or len(found) == len(distinct):
                 workers.progress(self.annotator.name, len(found), len(distinct), "sentences")
         return [found[each] for each in inputs]
+
+    def _complete(self, items: Sequence[_Item]) -> list[Layers]:
+        return [
+            item.cached | new for item, new in zip(items, self._run([each.sentence for each in items]), strict=True)
+        ]
 
     def _input(self, sentence: Sentence) -> bytes:
         return msgspec.json.encode([sentence.text, *map((sentence.layers or {}).get, self._requires)], enc_hook=repr)
@@ -114,11 +131,9 @@ class AnnotatorStep:
 
     def _checked(self, sentence: Sentence, result: Mapping[str, Any] | Drop) -> Layers:
         if isinstance(result, Drop):
-            partly = {layer: value for layer, value in (result.row or {}).items() if layer in self.layers}
-            return self._failed(f"{self.annotator.name}: {result.reason}") | partly
-        layers = {layer: result[layer] for layer in self.layers}
-        if "pos" in layers and "upos" in result:
-            layers["upos"] = result["upos"]
+            return self._failed(f"{self.annotator.name}: {result.reason}") | dict(result.row or {})
+        # Layers that come free with those asked for are kept for the cache.
+        layers = {layer: result[layer] for layer in self.layers} | dict(result)
         for layer in self._token_layers:
             if len(layers[layer]) != len(sentence.layer("token") if sentence.has("token") else result["token"]):
                 raise self.annotator.failure(f'must give a "{layer}" for each token of "{sentence.text[:60]}".')

@@ -250,7 +250,7 @@ def test_a_cluster_without_workers_is_not_waited_for_for_ever(sample):
 def test_a_full_disk_leaves_the_earlier_run_and_loses_no_finished_work(job, uninterrupted):
     df.run("quickstart", job.folder / "run", settings={"jobs": 1})
     earlier = (job.folder / "run/results.json").read_text()
-    limit = "import os, resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000,) * 2)"
+    limit = "import os, resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (30_000,) * 2)"
     process = job.start("--jobs", "1", prefix=[sys.executable, "-c", f"{limit}; os.execv(sys.argv[1], sys.argv[1:])"])
     _, errors = process.communicate(timeout=120)
     assert process.returncode == 2 and "Traceback" not in errors and "cannot write" in errors

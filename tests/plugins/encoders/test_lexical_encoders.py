@@ -30,7 +30,7 @@ def trained(rows, encoder):
 
 def seen_as(model, *nouns):
     """What a model's encoder makes of nouns at prediction."""
-    [batch] = model.recipe.prepare(df.PairSet.of([(f"the {noun}", "it") for noun in nouns])).batches
+    [batch] = df.PairSet.of([(f"the {noun}", "it") for noun in nouns]).annotated_by(model.recipe.plan).batches
     view = model.encodings[0].raw(batch)
     return [view[i][0][-1] for i in range(len(view))]
 

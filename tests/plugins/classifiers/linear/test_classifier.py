@@ -111,7 +111,7 @@ def test_a_prediction_does_not_depend_on_the_other_pairs_asked(make_pairs):
 def test_the_evidence_and_the_bias_add_up_to_the_prediction(make_pairs):
     pairs = make_pairs(100)
     model = train(pairs, encoders=["overlap", "words"])
-    [batch] = model.recipe.prepare(df.PairSet.of(pairs[:5])).batches
+    [batch] = df.PairSet.of(pairs[:5]).annotated_by(model.recipe.plan).batches
     views, fitted = [encoding.encode(batch) for encoding in model.encodings], model.classifier
     sums = np.array([np.sum([each.weights for each in evidence], axis=0) for evidence in fitted.explain(views)])
     assert softmax(sums + fitted.steps[-1] * fitted.sizes[-1]) == pytest.approx(fitted.predict(views), abs=1e-5)
