@@ -1,7 +1,7 @@
 """Span edges. Every miner trims them alike, so that no label can be told from its punctuation."""
 
 import discoframe as df
-from discoframe_plugins.annotators.basic.markup import EMOJI, unmarked
+from discoframe_plugins.annotators.basic.markup import EMOJI, is_plain, unmarked
 
 _EDGE = frozenset(
     " \t\r\n\f\v\x1c\x1d\x1e\x1f\xa0\u2009\u200a\u202f\u2028\u2029\u3000\ufeff\u200b\u2060"
@@ -26,13 +26,11 @@ def trimmed(text: str, start: int, end: int) -> df.Range:
         return start, start
     if end < last and (closer := text[end]) in _OPENERS and _unmatched(text[start:end], _OPENERS[closer], closer):
         end += 1
-    if (
-        start > first
-        and (opener := text[start - 1]) in _CLOSERS
-        and _unmatched(text[start:end], _CLOSERS[opener], opener)
-    ):
+    if (before := text[start - 1]) == " ":  # most spans, for speed
+        return start, end
+    if start > first and before in _CLOSERS and _unmatched(text[start:end], _CLOSERS[before], before):
         return start - 1, end
-    if text[start - 1] in "-." and start and text[start].isdigit() and not text[start - 2 : start - 1].strip():
+    if before in "-." and start and text[start].isdigit() and not text[start - 2 : start - 1].strip():
         return start - 1, end  # a sign or a decimal point
     return start, end
 
@@ -41,7 +39,8 @@ def is_complete(sentence: str) -> bool:
     """Whether it ends as a sentence does, and a heading does not."""
     if sentence.endswith(_STOPS):
         return True
-    return unmarked(sentence).rstrip(" \x1f\"'”’“‘«»)][0123456789*_」』）").endswith((*_STOPS, EMOJI))
+    plain = sentence if is_plain(sentence) else unmarked(sentence)
+    return plain.rstrip(" \x1f\"'”’“‘«»)][0123456789*_」』）").endswith((*_STOPS, EMOJI))
 
 
 def _unmatched(text: str, mark: str, partner: str) -> bool:

@@ -81,13 +81,18 @@ class NoRelationMiner(SentenceSampler):
             if (index := int(draw() * size)) in tried:
                 continue
             tried.add(index)
-            if span := self.span(document, index):
-                partner = next((other for other in waiting if abs(other - index) > self.gap), None)
-                if partner is None:
-                    waiting[index] = span
-                    continue
-                left, right = (waiting.pop(partner), span)[:: 1 if partner < index else -1]
-                pairs[min(partner, index)] = df.Pair(left, right, doc=document.id, label=df.NO_RELATION)
-                if len(pairs) == quota:
+            if (span := self.span(document, index)) is None:
+                continue
+            for partner in waiting:
+                if abs(partner - index) > self.gap:
                     break
-        yield from (pairs[first] for first in sorted(pairs))
+            else:
+                waiting[index] = span
+                continue
+            if partner < index:
+                pairs[partner] = df.Pair(waiting.pop(partner), span, document.id, df.NO_RELATION)
+            else:
+                pairs[index] = df.Pair(span, waiting.pop(partner), document.id, df.NO_RELATION)
+            if len(pairs) == quota:
+                break
+        yield from [pairs[first] for first in sorted(pairs)]

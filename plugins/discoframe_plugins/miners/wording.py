@@ -4,21 +4,20 @@ import re
 from collections.abc import Sequence
 
 import discoframe as df
-from discoframe_plugins.annotators.basic.markup import EMOJI, MARK, QUOTE, past_padding, rejoined, unmarked
+from discoframe_plugins.annotators.basic.markup import EMOJI, MARK, QUOTE, is_plain, past_padding, rejoined, unmarked
 
 _SHOWN = re.compile(rf"\S[^{MARK}{QUOTE}{EMOJI}]*")
-_MAY_CHANGE = re.compile(r"""[^A-Za-z0-9 "'();?!$%&/“”‘’–—-](?:(?<![.,])|["”’)]?\d)""")
-"""Most sentences have nothing of the kind, and are spared the search for each kind of markup."""
 
 
 class Wording:
     """A text whose `plain` form has no markup and no broken words. Offsets are the same in both."""
 
-    def __init__(self, text: str, offset: int = 0) -> None:
+    def __init__(self, text: str, offset: int = 0, hidden: str | None = None) -> None:
+        """`hidden` is the text with its markup hidden, if that is already known."""
         self._text, self._offset = text, offset
         self.plain = self._unmarked = text
-        if _MAY_CHANGE.search(text):
-            self._unmarked = unmarked(text)
+        if not is_plain(text):
+            self._unmarked = hidden or unmarked(text)
             # Spanish opens a question with a mark of its own, which is trimmed like the one that closes it.
             self.plain = rejoined(self._unmarked).replace("¿", " ").replace("¡", " ")
 
@@ -29,7 +28,8 @@ class Wording:
     def span(self, ranges: Sequence[df.Range], sentence: df.Sentence) -> df.Span:
         """The span at trimmed ranges of `plain`, less the markup inside them."""
         start, end = ranges[0]
-        if len(ranges) == 1 and self.plain.startswith(self._text[start : end + 1], start):  # most spans, for speed
+        unchanged = self.plain is self._text or self.plain[start : end + 1] == self._text[start : end + 1]
+        if unchanged and len(ranges) == 1:  # most spans, for speed
             return df.Span(self._text[start:end], ((self._offset + start, self._offset + end),), (sentence,))
         places: list[df.Range] = []
         for start, end in ranges:

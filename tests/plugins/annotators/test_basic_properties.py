@@ -1,3 +1,4 @@
+import pickle
 import re
 
 from hypothesis import given
@@ -6,8 +7,9 @@ from hypothesis import strategies as st
 import discoframe as df
 from discoframe_plugins.annotators.basic import BasicAnnotator
 from discoframe_plugins.annotators.basic.blocks import blocks, blocks_by_line
-from discoframe_plugins.annotators.basic.markup import rejoined, unmarked
+from discoframe_plugins.annotators.basic.markup import is_plain, rejoined, unmarked
 from discoframe_plugins.annotators.basic.sentences import sentence_bounds
+from discoframe_plugins.annotators.basic.splitting import english_sentences, unmarked_text
 from discoframe_plugins.annotators.basic.tokens import split_word
 from discoframe_plugins.annotators.basic.words import intern_words
 
@@ -79,3 +81,18 @@ def test_passing_over_plain_paragraphs_gives_the_sentences_of_reading_every_line
 
     text = line_end.join(lines)
     assert sentences(blocks(text)) == sentences(blocks_by_line(text, 0, len(text)))
+
+
+@given(st.lists(st.sampled_from([*" \t\r\n.,:-)1D", "word", " We", " and ", *MARKUP]), max_size=6).map("".join))
+def test_text_that_is_plain_at_a_glance_has_nothing_to_hide(end):
+    text = f"Some word{end}"
+    assert not is_plain(text) or rejoined(unmarked(text)) == text
+
+
+@given(marked_texts, marked_texts)
+def test_a_document_is_read_alike_wherever_its_sentences_came_from(text, other):
+    bounds = english_sentences(text)
+    stored = pickle.loads(pickle.dumps(bounds))
+    assert type(stored) is list and stored == bounds
+    for sentences in (bounds, stored, english_sentences(other)):
+        assert unmarked_text(df.Document("d", text, {"sentence": sentences})) == unmarked(text)

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import discoframe as df
+from discoframe_plugins.annotators.basic import markup, splitting
 
 CASES = Path(__file__).parents[2] / "cases"
 
@@ -125,3 +126,10 @@ def test_an_experiments_saved_config_leaves_the_language_to_the_pack(cli, write,
     write("a.toml", 'jobs = 1\ndata.mined = { path = "texts.jsonl", miners = ["cues:patterns=de.toml"] }')
     assert cli("run", "a.toml", "-o", "first").code == 0
     assert "basic" not in Path("first/config.toml").read_text("utf-8")
+
+
+def test_mining_searches_a_document_for_markup_only_once(monkeypatch):
+    text, searched = "We left **early** because it froze.", []
+    monkeypatch.setattr(splitting, "unmarked", lambda text: searched.append(text) or markup.unmarked(text))
+    [pair] = df.mine({"text": text}, jobs=1, cache=False)
+    assert (pair.left.text, searched) == ("We left early", [text])

@@ -2,22 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 import discoframe as df
 
 _LINE = re.compile(r"([\ufeff> \t\xa0]*+)([^\r\n\u2028\u2029\f]*+)(\r\r?\n|.|\Z)", re.DOTALL)
 _TIME = r"\[?(?:[\d/.-]{6,10},?\ )?\d\d?:\d\d(?::\d\d)?(?:\ ?[AaPp][Mm])?\]?"
-_NAME = r"(?:[A-Z][\w.'’-]{0,20}(?:\ [A-Z][\w.'’-]{0,20}){0,2}|@?\w[\w.-]{0,20})"
+_NAME = r"(?:[A-Z][\w.'’-]{0,20}+(?:\ [A-Z][\w.'’-]{0,20}+){0,2}|@?\w[\w.-]{0,20}+)"
 _LINK = "(?i:but|so|yet|because|however|therefore|thus|hence|consequently|nevertheless):"
 _MARKER = re.compile(
     rf"""
       (?P<heading> \#{{1,6}} \s+ )
     | (?P<item> (?: [-*+•◦▪‣–] (?:\ \[[ xX]\])? | \(? (?:\d{{1,3}}|[a-z]|[ivx]{{2,4}}) \) | (?:\d{{1,3}}|[a-z])\.
                   | \d{{1,3}} (?:\.\d{{1,3}}){{1,4}} \.? (?=\s+[A-Z"“(]) ) \s+ )
-    | (?P<turn> (?: {_TIME} \ (?:-\ )? (?: <{_NAME}> | {_NAME}: ) | <{_NAME}>
-                  | {_NAME} \ [(\[] {_TIME} \)? :? ) \s+ )
-    | (?P<label> (?!{_LINK}) \*{{0,2}} {_NAME} \*{{0,2}} : \*{{0,2}} \s+ )
+    | (?= < | [^:]{{0,90}}+: )  # for speed
+      (?: (?P<turn> (?: {_TIME} \ (?:-\ )? (?: <{_NAME}> | {_NAME}: ) | <{_NAME}>
+                      | {_NAME} \ [(\[] {_TIME} \)? :? ) \s+ )
+        | (?P<label> (?!{_LINK}) \*{{0,2}} {_NAME} \*{{0,2}} : \*{{0,2}} \s+ ) )
     """,
     re.VERBOSE,
 )
@@ -35,7 +37,8 @@ _FULL_LINE = r"(?: (?<=.{62}\n) | (?<=.{55}\n)(?=\S{7}) ) (?<!.{81}\n) (?!.{81})
 _LAID_OUT = re.compile(
     rf"""
     \n (?!
-        \n | (?<=\n\n) [A-Z][a-z]*+\ [a-z] | \r?(?:\n|\Z)
+        \n | [a-z] (?<=..\n.) [a-z]++ [,.;]?+ \ \w | [A-Z] (?<=\n\n.) [a-z]*+ \ [a-z]  # most lines, first for speed
+      | \r?(?:\n|\Z)
       | (?: (?:(?<=\n\n)|(?<=\n\r\n)) (?![a-z]) | (?<!\n\n)(?<!\n\r\n) (?: (?=[a-z]) | {_FULL_LINE} ) )
         (?: [A-Za-z][a-z]*+,?\ [a-z] | (?=[\w"“‘'(]) (?!_|{_MARKER.pattern}) )
     )
@@ -43,10 +46,10 @@ _LAID_OUT = re.compile(
     re.VERBOSE,
 )
 """The break before a line that neither opens a plain paragraph nor plainly goes on with one."""
-_BLANK_LINE = re.compile(r"\n\r?\n|\Z")
+_BLANK_LINE = re.compile(r"\n\r?\n")
 
 
-class _Line(NamedTuple):
+class _Line(Struct, frozen=True, gc=False):
     start: int
     text: str
     depth: int
@@ -63,10 +66,11 @@ def blocks(text: str) -> Iterator[df.Range]:
     padded = f"\n\n{text}"
     while found := _LAID_OUT.search(padded, at + 1):
         line = found.end() - 2
-        start = max(at, text.rfind("\n\n", at, line), text.rfind("\n\r\n", at, line))
+        start = max(at, text.rfind("\n\n", at, line))
+        start = max(start, text.rfind("\n\r\n", start, line))
         if at < start:
             yield at, start
-        at = next(_BLANK_LINE.finditer(text, line)).end()
+        at = blank.end() if (blank := _BLANK_LINE.search(text, line)) else len(text)
         yield from blocks_by_line(text, start, at)
     if at < len(text):
         yield at, len(text)
@@ -127,6 +131,7 @@ def _runs_on(line: str, following: str, width: int) -> bool:
 
 def _stands_alone(line: str, following: str, width: int) -> bool:
     """Whether the writer ended the line, as after a heading or a greeting, and did not just run out of room."""
-    if following[0].islower() or _UNFINISHED.search(line[-10:]):
+    if following[0].islower():
         return False
-    return width > _WIDEST_WRAP or len(line) + len(following.partition(" ")[0]) < _FULL * width
+    had_room = width > _WIDEST_WRAP or len(line) + len(following.partition(" ")[0]) < _FULL * width
+    return had_room and not _UNFINISHED.search(line[-10:])

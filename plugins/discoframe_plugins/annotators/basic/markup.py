@@ -53,20 +53,20 @@ _RULES = [
 # Footnote numbers that have lost their raised type, as in text copied from a PDF. The group is the number.
 _AFTER_A_STOP = re.compile(
     rf"""
-    \. (?=["”’)]?\d) (?<=[^\W\d]{{2}}\.|.[%)\]”"]\.)
+    \. (?=["”’)]?+[1-9]) (?<=[^\W\d]{{2}}\.|.[%)\]”"]\.)
     (?<!\b(?i:no|pp|ch|eq|op|vs|rs)\.) (?<!\b(?i:fig|vol|sec|art|ver|rev|nos)\.)
     ["”’)]? ({_NUMBERS}) (?=\s++["“]?[A-Z]|[ \t]*+(?:[\r\n]|\Z))
     """,
     re.VERBOSE,
 )
 _AFTER_A_COMMA = re.compile(
-    rf",(?=\d)(?<=[^\W\d]{{3}},)({_NUMBERS})(?=\s+(?:and|but|or|so|yet|because|(?:al)?though|while|whereas|which)\s)"
+    rf",(?=[1-9])(?<=[^\W\d]{{3}},)({_NUMBERS})(?=\s+(?:and|but|or|so|yet|because|(?:al)?though|while|whereas|which)\s)"
 )
 _SMILEY = re.compile(r":(?<=\s:)-?[()DP]+(?=\s++[A-Z]|[ \t]*+(?:[\r\n]|\Z))")
 
 _RAISED = "⁰¹²³⁴-⁹"
 _PICTURES = "\u2600-\u266c\u2670-\u27bf\u2b50\u2b55\U0001f1e6-\U0001f1ff\U0001f300-\U0001faff"
-_RAISED_OR_PICTURE = re.compile(f"[{_RAISED}†‡{_PICTURES}]")
+_RAISED_DIGIT, _PICTURE = re.compile(f"[{_RAISED}]"), re.compile(f"[{_PICTURES}]")
 _RAISED_NOTE = re.compile(rf"""[{_RAISED}](?:(?<=[.,;:!?”"].)|(?<=[a-zà-ÿ]{{4}}.))[{_RAISED}˒⁻,]*(?<!,)(?!\w)""")
 _DAGGER = re.compile(r"[†‡](?<=[^\s(].)(?!\w)")
 _EMOJI_RUN = re.compile(f"[{_PICTURES}](?:[\ufe0f\u200d]| ?[{_PICTURES}])*+")
@@ -82,12 +82,27 @@ _BREAKS = {
     "\xad": re.compile(rf"\xad(?<=\w\xad)(?:{_LINE_END})?\w++(?:\xad(?:{_LINE_END})?\w++)*+"),
     **{
         hyphen: re.compile(
-            rf"{hyphen}(?=[ \t\r\n]){_NO_COMPOUND}"
+            rf"{hyphen}(?=[ \t]*+[\r\n]){_NO_COMPOUND}"
             rf"(?:(?<=[^\W\d_].){_LINE_END}(?=[a-zß-ÿа-я])|(?<=[A-Z]{{2}}.){_LINE_END}(?=[A-Z]{{2}})){_REST}"
         )
         for hyphen in "-\u2010"
     },
 }
+
+_SHORT = 1000
+"""In longer text, a glance takes more time than it saves."""
+_SUSPECT = re.compile(
+    r"""
+    [^A-Za-z0-9\ "'();?!$%&/=+°À-ÿ“”‘’–—-]
+    (?: (?<![.,:\r\n]) | (?<=\D[.,])["”’)]?\d | (?<=\s:) | (?<=[- \t][\r\n]) )
+    """,
+    re.VERBOSE,
+)
+
+
+def is_plain(text: str) -> bool:
+    """Whether a glance shows that `unmarked` and `rejoined` would change nothing, as it does for most sentences."""
+    return len(text) < _SHORT and not _SUSPECT.search(text)
 
 
 def unmarked(text: str) -> str:
@@ -99,9 +114,14 @@ def unmarked(text: str) -> str:
             text = pattern.sub(_all_but_the_words, text)
     text = _AFTER_A_COMMA.sub(_the_number, _AFTER_A_STOP.sub(_the_number, text))
     text = _SMILEY.sub(lambda smiley: EMOJI * len(smiley[0]), text)
-    if not text.isascii() and _RAISED_OR_PICTURE.search(_not_ascii(text)):
-        text = _EMOJI_RUN.sub(_if_final, _RAISED_NOTE.sub(_all_but_the_words, _DAGGER.sub(MARK, text)))
-    return text
+    if text.isascii():
+        return text
+    rare = _not_ascii(text)
+    if "†" in rare or "‡" in rare:
+        text = _DAGGER.sub(MARK, text)
+    if _RAISED_DIGIT.search(rare):
+        text = _RAISED_NOTE.sub(_all_but_the_words, text)
+    return _EMOJI_RUN.sub(_if_final, text) if _PICTURE.search(rare) else text
 
 
 def rejoined(text: str) -> str:

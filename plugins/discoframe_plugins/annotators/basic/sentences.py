@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from itertools import groupby, pairwise
+from itertools import groupby, repeat
 
 import discoframe as df
 from discoframe_plugins.annotators.basic.markup import EMOJI
@@ -58,6 +58,12 @@ _UNIT = _after(
 )
 """What looks like an initial or an abbreviation, but ends a sentence if a capitalised word follows."""
 _WHOLE_WORD = _after(rf"\s[a-z]{{{size}}}[.!?]" for size in range(3, 15))
+_SHORT_WORD = "|".join(
+    rf"(?<=\ {'[a-z]' * size}\.)"
+    + _not_after(word for word in _NEVER_LAST + _SOMETIMES_LAST if len(word) == size and word.islower())
+    for size in (4, 3, 2)
+)
+"""A word of two to four small letters that is no abbreviation."""
 _NO_SPACE = rf"""(?<=[a-z\d%)][.!?]) [”’]? (?={_OPENER}) | {_WHOLE_WORD} (?=[A-Z][a-z]+(?:,|['’]s)?\s+[a-zI])"""
 """A boundary whose space is missing. In `System.Out` and `java.util.List` there is none."""
 _STOPS = f".!?…\n。！？{EMOJI}"
@@ -70,7 +76,7 @@ def _boundary(stop: str, cased: bool) -> re.Pattern[str]:
     A search for a single character is several times as fast as one for a set, so each stop has its own.
     """
     if stop == "\n":
-        return re.compile(r"(\n(?=[^\S\n]*\n)\s*)")
+        return re.compile(r"(\n[^\S\n]*+\n\s*+)")
     if stop == EMOJI:
         return re.compile(rf"({EMOJI}\s*+)(?![a-z])" if cased else rf"({EMOJI}\s*+)")
     if not stop.isascii() and stop != "…":
@@ -83,9 +89,8 @@ def _boundary(stop: str, cased: bool) -> re.Pattern[str]:
         rf"""
         \. (?=[\s"'”’»)\]\[A-Z])
         (?:
-            (?: (?<=[a-z]{{5}}\.)(?<!approx\.)(?<!Messrs\.) | (?<=[\d)]\.)
-              | (?<=\ [a-z]{{4}}\.) {_not_after(word for word in _SOMETIMES_LAST if len(word) == 4 and word.islower())}
-            ) {usual}  # most stops, first for speed
+            (?: (?<={"[a-z]" * 5}\.)(?<!approx\.|Messrs\.) | (?<=[\d)]\.) | {_SHORT_WORD} )
+            {usual}  # most stops, first for speed
           | {_not_after(_NEVER_LAST)}
             (?:
                 (?<!\b[A-Z]\.) {_not_after(_SOMETIMES_LAST)} {_NOT_JOINED} (?!(?<=\b[a-z]\.)\ [A-Z]\.)
@@ -104,18 +109,18 @@ def _boundary(stop: str, cased: bool) -> re.Pattern[str]:
 def sentence_bounds(text: str, offset: int = 0) -> list[df.Range]:
     """Each sentence's range, from `offset` on, without the white space around it. A blank line always ends one."""
     cased = not text.islower()
-    gaps = [(0, len(text) - len(text.lstrip("\ufeff").lstrip())), (len(text.rstrip()), len(text))]
+    starts, ends = [len(text) - len(text.lstrip("\ufeff").lstrip())], [len(text.rstrip())]
     for stop in filter(text.__contains__, _STOPS):
-        found = [match.span(1) for match in _boundary(stop, cased).finditer(text)]
-        if stop.isspace():
-            found = [_widened(text, *gap) if text[gap[0] - 1].isspace() else gap for gap in found]
-        gaps += found
-    gaps.sort()
-    return [(offset + start, offset + end) for (_, start), (end, _) in pairwise(gaps) if start < end]
+        boundaries = list(_boundary(stop, cased).finditer(text))
+        starts += map(re.Match.end, boundaries)
+        gaps = map(re.Match.start, boundaries, repeat(1))
+        ends += [_before_space(text, at) if text[at - 1].isspace() else at for at in gaps] if stop.isspace() else gaps
+    # A boundary that is found twice, at a stop and at a blank line, leaves an empty range.
+    ranges = zip(sorted(starts), sorted(ends), strict=True)
+    return [(offset + start, offset + end) for start, end in ranges if start < end]
 
 
-def _widened(text: str, start: int, end: int) -> df.Range:
-    """A gap with the white space before it."""
-    while start and text[start - 1].isspace():
-        start -= 1
-    return start, end
+def _before_space(text: str, at: int) -> int:
+    while at and text[at - 1].isspace():
+        at -= 1
+    return at

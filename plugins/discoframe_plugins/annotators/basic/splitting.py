@@ -18,25 +18,41 @@ _PARAGRAPH = re.compile(rf"\S(?:[^\n{EMOJI}]++|\n(?![^\S\n]*+\n))*+")
 _SPACE = re.compile(r"[^\S ]")
 
 
+class _Bounds(list[df.Range]):
+    """The ranges of a text's sentences. They keep the text with its markup hidden, since miners read that too."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.unmarked = text, unmarked(text)
+
+    def __reduce__(self) -> tuple[type, tuple[list[df.Range]]]:
+        """They are stored, and sent between processes, as a plain list."""
+        return list, (list(self),)
+
+
+def unmarked_text(document: df.Document) -> str:
+    """The document's text with its markup hidden, which is already known if its sentences were found here."""
+    bounds = document.bounds
+    return bounds.unmarked if isinstance(bounds, _Bounds) and bounds.text is document.text else unmarked(document.text)
+
+
 def english_sentences(text: str) -> list[df.Range]:
-    plain = unmarked(text)
-    bounds: list[df.Range] = []
+    bounds = _Bounds(text)
     for start, end in blocks(text):
-        bounds += sentence_bounds(plain[start:end], start)
-    return _with_marks(bounds, plain)
+        bounds += sentence_bounds(bounds.unmarked[start:end], start)
+    return _with_marks(bounds, bounds.unmarked)
 
 
 def sentences_by(splitter: Splitter, text: str) -> list[df.Range]:
     """The splitter sees each paragraph as one line, so that hard-wrapped text is split as any other."""
-    plain = unmarked(text)
-    paragraphs = [found for block in blocks(text) for found in _PARAGRAPH.finditer(plain, *block)]
+    bounds = _Bounds(text)
+    paragraphs = [found for block in blocks(text) for found in _PARAGRAPH.finditer(bounds.unmarked, *block)]
     lines = [_SPACE.sub(" ", paragraph[0]) for paragraph in paragraphs]
-    bounds = [
+    bounds += [
         (paragraph.start() + start, paragraph.start() + end)
         for paragraph, line, ranges in zip(paragraphs, lines, splitter(lines) if lines else (), strict=True)
         for start, end in _stripped(line, ranges)
     ]
-    return _with_marks(bounds, plain)
+    return _with_marks(bounds, bounds.unmarked)
 
 
 def _stripped(text: str, ranges: Iterable[df.Range]) -> Iterator[df.Range]:

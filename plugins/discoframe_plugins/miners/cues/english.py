@@ -32,6 +32,7 @@ _DETERMINERS = _words("determiners")
 _ADVERBIALS = _words("adverbials")
 _NO_SUBJECTS = _words("no_subjects") | _words("prepositions")
 _CONTINUATIONS = _words("continuations")
+_NO_MAIN_CLAUSE = _CONTINUATIONS - {b"such", b"as", b"not"}
 _BEFORE_A_SUBJECT = _DETERMINERS | _ADVERBIALS | _words("prepositions")
 
 
@@ -40,7 +41,7 @@ def _is_verb(word: bytes) -> bool:
 
 
 def has_verb(text: bytes) -> bool:
-    if b"ed " in text or text.endswith(b"ed"):
+    if (text + b" ").partition(b"ed ")[1]:  # with bytes, this is faster than `in`
         return True
     words = text.split()
     return not _VERBS.isdisjoint(words) or not _SUBJECTS.isdisjoint(words[:-1])
@@ -121,5 +122,5 @@ def main_clause_start(segments: Sequence[bytes], *, after_clause: bool) -> int |
 
 
 def is_main_clause(text: bytes) -> bool:
-    words = text.split()
-    return not words or (words[0] not in _CONTINUATIONS - {b"such", b"as", b"not"} and is_clause(text))
+    words = text.split(None, 1)
+    return not words or (words[0] not in _NO_MAIN_CLAUSE and is_clause(text))

@@ -53,13 +53,13 @@ class CueFinder:
         self._phrases = {phrase: phrase for group in groups.values() for phrase in group}
         # Phrases in other scripts fold to nothing, and are searched for directly.
         self._unanchored = _searcher(groups.pop(b"")) if b"" in groups else None
-        self._automaton = BytesAhoCorasick(list(groups), MatchKind.LeftmostLongest)
+        self._automaton = BytesAhoCorasick([word + b" " for word in groups], MatchKind.LeftmostLongest)
         self._confirm = [_Anchor.of(word, group) for word, group in groups.items()]
 
     def find(self, text: str, folded: bytes) -> list[Hit]:
         matches = list(self._unanchored.finditer(text)) if self._unanchored else []
-        for index, at, end in self._automaton.find_matches_as_indexes(folded):
-            if folded[at - 1] != _SPACE or folded[end] != _SPACE:
+        for index, at, _ in self._automaton.find_matches_as_indexes(folded):
+            if folded[at - 1] != _SPACE:
                 continue
             searcher, reach, earlier = self._confirm[index]
             if not reach or not folded[max(at - _SLACK, 0) : at].rstrip().endswith(earlier):
@@ -79,7 +79,7 @@ class CueFinder:
             if not hits or match.start() >= hits[-1][1]:
                 written = match[0].lower()
                 if cue := self._phrases.get(written) or self._phrases.get(re.sub(" ?' ?", "'", normal(written))):
-                    hits.append((*match.span(), cue))
+                    hits.append((match.start(), match.end(), cue))
         return hits
 
 

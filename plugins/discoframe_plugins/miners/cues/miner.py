@@ -7,6 +7,7 @@ from functools import cached_property
 from attrs import frozen
 
 import discoframe as df
+from discoframe_plugins.annotators.basic.splitting import unmarked_text
 from discoframe_plugins.miners.cues.finder import Hit, fold
 from discoframe_plugins.miners.cues.pack import Pack
 from discoframe_plugins.miners.cues.uses import MOST_CUES, TOO_MANY, Use, find_use, from_a_break
@@ -42,7 +43,7 @@ class CueMiner(df.Miner):
         self._pack  # noqa: B018 (compiling the patterns finds any mistake in them)
 
     def mine(self, document: df.Document, seed: int) -> Iterator[df.Pair | df.Drop]:
-        wording = Wording(document.text)
+        wording = Wording(document.text, hidden=unmarked_text(document))
         pack, text, bounds = self._pack, wording.plain, document.bounds
         folded, starts = fold(text), [start for start, _ in bounds]
         uses: dict[int, list[Use]] = {}
@@ -92,8 +93,9 @@ def _pair(
         left = _clear(text, left, uses.get(left_index, ()), nearer=-1)
         right = _clear(text, right, uses[index], nearer=0)
         for at, _, other in hits[index] + hits.get(left_index, []):
-            if any(start == at or (other == cue and start <= at < end) for start, end in left + right):
-                return df.Drop("a span starts with a cue, or holds this one again")
+            for start, end in left + right:
+                if start == at or (other == cue and start <= at < end):
+                    return df.Drop("a span starts with a cue, or holds this one again")
     if not left or not right or left[0][0] == left[0][1]:
         return df.Drop("nothing is left of a span")
     entry = use.pattern.entry
@@ -112,10 +114,10 @@ def _pair(
 def _clear(text: str, span: Ranges, uses: Sequence[Use], nearer: int) -> Ranges:
     """The span cut to one side of each other relation in it: the main clause, or else the side `nearer` our cue."""
     for use in uses:
-        if any(start <= use.hit[0] < end for start, end in span):
-            sides = [_overlap(text, span, (use.left,) if use.left else ()), _overlap(text, span, use.right)]
+        if [start for start, end in span if start <= use.hit[0] < end]:
+            sides = (use.left,) if use.left else (), use.right
             wanted = {"left": 0, "right": -1, None: nearer}[use.pattern.entry.main]
-            span = sides[wanted] or sides[~wanted]
+            span = _overlap(text, span, sides[wanted]) or _overlap(text, span, sides[~wanted])
     return span
 
 

@@ -4,6 +4,7 @@ Besides words and punctuation, a pattern may hold `(one|or another)`, `[somethin
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from itertools import groupby
@@ -12,6 +13,9 @@ from typing import NamedTuple
 import discoframe as df
 
 _ITEM = re.compile(r"\s*(\([^()\[\]]*\)|\[[^()\[\]]*\]|\$\w+|\w[\w'’-]*|[^\w\s()\[\]|$])")
+_WORD = re.compile(r"\w")
+_OUTSIDE_A_WORD = r"(?:(?<!\w)|(?!\w))"
+_NOT_PART_OF_A_WORD = r"(?!(?<=[^\W_])-?+\w)"
 _MARKERS = ("BOS", "EOS", "W1", "W2")
 
 
@@ -81,22 +85,41 @@ def normal(phrase: str) -> str:
 
 def regex(phrases: Iterable[str], *, backward: bool = False) -> str:
     """Matches any of the phrases as whole words, longest first. `backward` is for reversed text."""
-
-    def one(phrase: str) -> str:
+    rests: dict[str, list[str]] = defaultdict(list)
+    for phrase in sorted(set(phrases), key=lambda phrase: (-len(phrase), phrase)):
         text = phrase[::-1] if backward else phrase
-        parts = [r"\s+" if c == " " else r"\s*['’]\s*" if c == "'" else re.escape(c) for c in text]
-        if "a" <= text[0] <= "z":
-            # `re` passes over an alternative several times as fast if its first letter is not left to IGNORECASE.
-            parts[0] = f"(?-i:[{text[0]}{text[0].upper()}{'İ' * (text[0] == 'i')}])"
-        return "".join(parts) + (r"(?!\w|-\w)" if text[-1].isalnum() else "")
-
-    return f"(?:{'|'.join(map(one, sorted(set(phrases), key=lambda phrase: (-len(phrase), phrase)))) or '(?!)'})"
+        # `re` passes over alternatives several times as fast if their first letter is not left to IGNORECASE.
+        first = f"(?-i:[{text[0]}{text[0].upper()}{'İ' * (text[0] == 'i')}])" if "a" <= text[0] <= "z" else ""
+        rests[first].append("".join(map(_character, text[bool(first) :])))
+    return _either([first + _either(group) for first, group in rests.items()]) + _NOT_PART_OF_A_WORD
 
 
 def sequence(elements: Sequence[Element], *, backward: bool = False) -> str:
     """Matches the elements one after another, starting from the cue and moving away from it."""
     ordered = reversed(elements) if backward else elements
-    return "".join(rf"(?:\s*{regex(each.phrases, backward=backward)}){'?' * each.optional}" for each in ordered)
+    return "".join(rf"(?:\s*+{regex(each.phrases, backward=backward)}{'|' * each.optional})" for each in ordered)
+
+
+def to_search_for(elements: Sequence[Element]) -> str:
+    """Matches the elements from the first word or mark on, but never from inside a word."""
+    source = sequence(elements).replace(r"\s*+", "", 1)
+    # With nothing before it, a mark such as a comma is searched for many times as fast.
+    at_a_mark = elements and not elements[0].optional and not any(map(_WORD.match, elements[0].phrases))
+    return source if at_a_mark else _OUTSIDE_A_WORD + source
+
+
+def further_on(phrases: Sequence[str]) -> str:
+    """Matches up to the end of one of the phrases, which it tries only where one of them might start."""
+    firsts = re.escape("".join(sorted({phrase[0] for phrase in phrases})) + "’")
+    return rf"[^{firsts}]*+(?:[{firsts}][^{firsts}]*+)*?{_OUTSIDE_A_WORD}{regex(phrases)}"
+
+
+def _character(character: str) -> str:
+    return {" ": r"\s+", "'": r"\s*['’]\s*"}.get(character) or re.escape(character)
+
+
+def _either(sources: Sequence[str]) -> str:
+    return f"(?:{'|'.join(sources or ['(?!)'])})"
 
 
 def _items(pattern: str) -> list[str]:

@@ -13,7 +13,7 @@ import discoframe as df
 from discoframe_plugins.annotators.basic.languages import language_code
 from discoframe_plugins.miners.cues import english
 from discoframe_plugins.miners.cues.finder import CueFinder, fold
-from discoframe_plugins.miners.cues.notation import Shape, expand, parse, regex, sequence
+from discoframe_plugins.miners.cues.notation import Shape, expand, further_on, parse, regex, sequence, to_search_for
 
 _BUILT_IN = Path(__file__).parents[2] / "patterns"
 
@@ -145,19 +145,19 @@ def compile_entry(entry: Entry, lists: Mapping[str, Sequence[str]]) -> Pattern:
         return regex(expand(phrases, lists), backward=backward)
 
     def guard(only: Sequence[str], never: Sequence[str], backward: bool) -> str:
-        return (rf"(?=\s*{any_of(only, backward)})" if only else "") + rf"(?!\s*{any_of(never, backward)})"
+        return (rf"(?=\s*+{any_of(only, backward)})" if only else "") + rf"(?!\s*+{any_of(never, backward)})"
 
     def compiled(source: str) -> re.Pattern[str]:
         return re.compile(source, re.IGNORECASE)
 
-    later = rf"(?![\s\S]*?(?:(?<!\w)|(?!\w)){any_of(entry.not_followed_by)})" if entry.not_followed_by else ""
+    later = f"(?!{further_on(expand(entry.not_followed_by, lists))})" if entry.not_followed_by else ""
     return Pattern(
         entry,
         notation.shape,
         notation.cues,
         lead=compiled(sequence(notation.lead, backward=True)),
         trail=compiled(sequence(notation.trail)),
-        separator=compiled(r"(?:(?<!\w)|(?!\w))" + sequence(notation.separator).replace(r"\s*", "", 1)),
+        separator=compiled(to_search_for(notation.separator)),
         opens_after=compiled(rf"[\s,\"“]*{any_of(entry.opens_after, True)}"),
         allowed_before=compiled(guard(entry.only_after, entry.not_after, True)),
         allowed_after=compiled(guard(entry.only_before, entry.not_before, False) + later),
@@ -166,9 +166,11 @@ def compile_entry(entry: Entry, lists: Mapping[str, Sequence[str]]) -> Pattern:
 
 
 def _folded_search(phrases: Sequence[str]) -> re.Pattern[bytes]:
-    words = [fold(phrase).split() for phrase in phrases]
-    if not all(words):
-        raise df.DiscoFrameError("not_with takes only phrases in the Latin alphabet.")
+    rests: dict[bytes, list[bytes]] = defaultdict(list)
+    for words in (fold(phrase).split() for phrase in phrases):
+        if not words:
+            raise df.DiscoFrameError("not_with takes only phrases in the Latin alphabet.")
+        rests[words[0]].append(b"".join(b" *%b " % word for word in words[1:]))
     return re.compile(
-        b"(?:%b) " % b"|".join(rb"%b(?<![a-z]%b)" % (w[0], w[0]) + b"".join(b" +" + x for x in w[1:]) for w in words)
+        b"|".join(b"%b (?<![a-z]%b )(?:%b)" % (first, first, b"|".join(group)) for first, group in rests.items())
     )

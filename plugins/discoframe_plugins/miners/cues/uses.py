@@ -17,6 +17,10 @@ OTHER_SENSE = df.Drop("the words around the cue show another use")
 NO_CLAUSES = df.Drop("the cue joins no clauses")
 NO_MAIN_CLAUSE = df.Drop("the main clause cannot be told")
 
+_MEDIAL, _FRONTED, _LINKING = Shape.MEDIAL, Shape.FRONTED, Shape.LINKING
+_EMBEDDED, _TRAILING = Shape.EMBEDDED, Shape.TRAILING
+"""Python 3.11 is slow to look up the members of an enumeration."""
+
 _LOOK_BACK = 80
 _LONGEST = df.limits.SENTENCE_CHARACTERS
 TOO_LONG = df.Drop(f"the sentence has over {_LONGEST:,} characters")
@@ -49,16 +53,16 @@ def find_use(patterns: Sequence[Pattern], text: str, folded: bytes, sentence: df
             continue
         shape, reach = pattern.shape, lead.end()
         initial = cue_start - reach <= start
-        if shape is Shape.LINKING:
+        if shape is _LINKING:
             fits = initial
-        elif shape is Shape.FRONTED:
+        elif shape is _FRONTED:
             fits = initial or pattern.opens_after.match(backward, reach) is not None
         else:
             # A capital in mid-sentence follows a heading or opens a quotation.
             fits = not initial and not text[cue_start : cue_start + 2].istitle()
         if not fits or not (trail := pattern.trail.match(text, cue_end, sentence[1])):
             continue
-        if (trail.end() >= end) != (shape is Shape.TRAILING):
+        if (trail.end() >= end) != (shape is _TRAILING):
             continue
         if (
             not pattern.allowed_before.match(backward, reach)
@@ -69,7 +73,7 @@ def find_use(patterns: Sequence[Pattern], text: str, folded: bytes, sentence: df
             continue
         before = (start, start) if initial else trimmed(text, sentence[0], cue_start - reach)
         use = _use(pattern, text, folded, hit, before, trimmed(text, trail.end(), sentence[1]))
-        if isinstance(use, Use) or shape is Shape.FRONTED:
+        if isinstance(use, Use) or shape is _FRONTED:
             return use
         verdict = use
     return verdict
@@ -77,18 +81,18 @@ def find_use(patterns: Sequence[Pattern], text: str, folded: bytes, sentence: df
 
 def _use(pattern: Pattern, text: str, folded: bytes, hit: Hit, before: df.Range, after: df.Range) -> Use | df.Drop:
     shape, clauses = pattern.shape, pattern.entry.clauses
-    if shape is Shape.TRAILING or (shape is Shape.EMBEDDED and "”" in text[hit[1] : after[0]]):
+    if shape is _TRAILING or (shape is _EMBEDDED and "”" in text[hit[1] : after[0]]):
         return Use(pattern, hit, None, (from_a_break(text, before),))
     after = _up_to_a_break(text, after)
-    if shape is Shape.EMBEDDED:
+    if shape is _EMBEDDED:
         if ";" in text[before[0] : hit[0]]:
             return NO_PATTERN
         splits_predicate = clauses == "none" or english.starts_with_verb(folded[after[0] : after[1]])
         return Use(pattern, hit, None, (before, after)) if splits_predicate else NO_CLAUSES
-    if shape is Shape.FRONTED:
+    if shape is _FRONTED:
         return _fronted(pattern, text, folded, hit, after)
     left = None
-    if shape is Shape.MEDIAL:
+    if shape is _MEDIAL:
         left = from_a_break(text, before)
         if left[0] == left[1] or (clauses in ("left", "both") and not english.is_clause(folded[left[0] : left[1]])):
             return NO_CLAUSES
