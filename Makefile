@@ -35,10 +35,12 @@ docs: $(VENV)/.development
 	$(BIN)/python docs/generate.py
 	$(BIN)/mkdocs build --strict
 
-# Rebuilds the packaged model of `analyze`. DISCOFRAME_DATA names the folder of corpora.
-model: $(VENV)/.product
-	$(BIN)/discoframe fetch "gum:parts=[pdtb,conllu]"
+# Rebuilds the packaged models, in about two hours: see training/README.md. DISCOFRAME_DATA names the folder of corpora.
+model: $(VENV)/.development
+	$(BIN)/discoframe fetch "gum:parts=[pdtb,conllu,rsd]"
 	$(BIN)/discoframe fetch wordnet
+	$(BIN)/discoframe fetch huggingface:model=FacebookAI/roberta-base
+	$(BIN)/discoframe fetch huggingface:model=sentence-transformers/all-MiniLM-L6-v2
 	$(BIN)/python training/build.py
 
 %/bin/pip:

@@ -2,14 +2,24 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
 
+import gum
 import numba
 import numpy as np
+from numpy.typing import NDArray
+from sources import CONFIG, data
 
+import discoframe as df
 from discoframe_plugins.annotators.small_tagger.features import Dictionary, Text, naming_the_word
 from discoframe_plugins.annotators.small_tagger.spelling import spellings
 from discoframe_plugins.annotators.small_tagger.tagger import Pass, Tagger
 from discoframe_plugins.nltk_packages import WORDNET, read
+
+Array = NDArray[Any]
+Readings = dict[str, tuple[int, int]]
 
 PARTS = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
 READINGS = ("noun", "nouns", "verb", "verbs", "verbed", "verbing", "adj", "adv")
@@ -17,11 +27,11 @@ FOLDS = 4
 OFTEN = 15
 
 
-def lines(name):
+def lines(name: str) -> list[list[str]]:
     return [line.split() for line in read(WORDNET, name).decode().splitlines() if not line.startswith(" ")]
 
 
-def inflected(lemma, part, irregular):
+def inflected(lemma: str, part: str, irregular: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str]]:
     """Each form of a lemma, with its reading."""
     yield lemma, part
     stem = re.sub(r"(?<=[^aeiou])y$", "i", lemma)
@@ -37,13 +47,13 @@ def inflected(lemma, part, irregular):
         yield from ((form, "nouns") for form in forms)
 
 
-def readings():
+def readings() -> Readings:
     """Two codes for each form. Nouns that WordNet never counted in text are left out: new words pass for nouns."""
-    counts = Counter()
+    counts: Counter[tuple[str, str]] = Counter()
     for key, _, count in lines("cntlist.rev"):
         lemma, _, rest = key.partition("%")
         counts[lemma, PARTS[rest[0]]] += int(count)
-    weights = defaultdict(Counter)
+    weights: dict[str, Any] = defaultdict(Counter)
     for part in ("noun", "verb", "adj", "adv"):
         irregular = defaultdict(list)
         for form, *lemmas in lines(f"{part}.exc"):
@@ -63,9 +73,9 @@ def readings():
     return entries
 
 
-def dictionary(known, sentences, tags):
+def dictionary(known: Readings, sentences: Sequence[df.Sentence], tags: list[str]) -> Dictionary:
     """A word that was seen often, and nearly always with one tag, is given that tag."""
-    seen = defaultdict(Counter)
+    seen: dict[int, Counter[str]] = defaultdict(Counter)
     for sentence in sentences:
         for word, tag in zip(spellings(sentence.words)[:, 0].tolist(), sentence.layer("pos"), strict=True):
             seen[word][tag] += 1
@@ -79,8 +89,10 @@ def dictionary(known, sentences, tags):
     return Dictionary(np.array(words, np.uint32), np.array([entries[word] for word in words], np.uint8))
 
 
-@numba.njit
-def perceptron(rows, shown, tags, order, weights, sums, step, margin):
+@numba.njit  # type: ignore[untyped-decorator]
+def perceptron(
+    rows: Array, shown: Array, tags: Array, order: Array, weights: Array, sums: Array, step: int, margin: int
+) -> int:
     """One pass in whole numbers. `sums` holds each update times its step, from which the mean weights follow."""
     for word in order:
         step += 1
@@ -99,7 +111,7 @@ def perceptron(rows, shown, tags, order, weights, sums, step, margin):
     return step
 
 
-def fit_pass(stage, text, gold, chosen, size, options):
+def fit_pass(stage: int, text: Text, gold: Array, chosen: Array, size: int, options: Mapping[str, Any]) -> Pass:
     """Features are hidden at random, the word itself most of all, so that the rest must learn to do without."""
     slots, rows, counts = np.unique(text.slots(stage, text.places[chosen]).T, return_inverse=True, return_counts=True)
     rows = rows.reshape(chosen.sum(), -1)
@@ -116,12 +128,12 @@ def fit_pass(stage, text, gold, chosen, size, options):
     return Pass.of(stage, slots[rows] * np.uint32(size) + columns.astype(np.uint32), values[rows, columns], size)
 
 
-def train(documents, known, options):
+def train(documents: Sequence[df.Document], known: Readings, options: Mapping[str, Any]) -> Tagger:
     """The second pass learns from first passes that had not seen its documents, as will be so in use."""
     sentences = [(number, sentence) for number, document in enumerate(documents) for sentence in document.sentences]
-    tags, gold = np.unique([tag for _, sentence in sentences for tag in sentence.layer("pos")], return_inverse=True)
+    names, gold = np.unique([tag for _, sentence in sentences for tag in sentence.layer("pos")], return_inverse=True)
     folds = np.array([number % FOLDS for number, sentence in sentences for _ in sentence.layer("pos")])
-    tags = tags.tolist()
+    tags = names.tolist()
     words = dictionary(known, [sentence for _, sentence in sentences], tags)
     text = Text.of([sentence.words for _, sentence in sentences], words)
     guessed, open_words = text.fixed.copy(), text.fixed < 0
@@ -130,3 +142,10 @@ def train(documents, known, options):
         first.improve(text, guessed, np.flatnonzero(open_words & (folds == fold)))
     text.note(guessed, tags)
     return Tagger(tags, words, [fit_pass(stage, text, gold, open_words, len(tags), options) for stage in (0, 1)])
+
+
+def tagger() -> bytes:
+    split, options = data(CONFIG["gum"]["folder"]), CONFIG["tagger"]
+    sources = filter(gum.is_source, gum.names(split))
+    names = [name for name in sources if not any(fnmatchcase(name, pattern) for pattern in options["without"])]
+    return train(list(df.read_documents([gum.conllu(split, name) for name in names])), readings(), options).to_bytes()

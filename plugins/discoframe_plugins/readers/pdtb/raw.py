@@ -17,7 +17,7 @@ def raw_document(gold: Path | None, name: str, folder: str | None, ranges: Seque
         raise df.DiscoFrameError("PDTB 3 spans point into a raw file of the same name. Name the file, not a pipe.")
     source = df.Source(_find(gold.absolute(), name, folder))
     with df.located(f"its raw text {source.name}"):
-        text = min(_versions(source), key=lambda each: _misplaced_edges(each, ranges))
+        text = min(versions(source), key=lambda each: _misplaced_edges(each, ranges))
         if 2 * len(ranges) >= _FEWEST_EDGES and _cut_words(text, ranges) > len(ranges) / 2:
             raise df.DiscoFrameError(
                 "many spans start or end inside a word, so this is not the text that was annotated. "
@@ -26,7 +26,7 @@ def raw_document(gold: Path | None, name: str, folder: str | None, ranges: Seque
     return df.Document(name, text, {"sentence": sentence_bounds(text)})
 
 
-def _versions(source: df.Source) -> list[str]:
+def versions(source: df.Source) -> list[str]:
     """The texts that the annotation tool may have seen, with the file as it stands first.
 
     Git and editors convert line ends, and tools differ on whether a byte-order mark counts as a character.

@@ -1,0 +1,62 @@
+"""Running a network on one window at a time, so that a text's result never depends on the texts beside it."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+import discoframe as df
+from discoframe_plugins.parsers.neural.inventory import UNIT
+from discoframe_plugins.parsers.neural.targets import Reading
+from discoframe_plugins.parsers.neural.vocabulary import Vocabulary
+from discoframe_plugins.parsers.neural.words import Words
+
+Step = Callable[[Sequence[NDArray[Any]]], Sequence[NDArray[Any]]]
+
+READER, POINTER = "reader.onnx", "pointer.onnx"
+_SLOWER = ["SkipLayerNormFusion"]
+"""The fused operator takes five times as long as its parts."""
+_LEAST_OPENING = 0.06
+"""A word that is less likely to open a relation is not followed up."""
+
+
+@frozen(eq=False)
+class Runner:
+    inputs: Callable[[Sequence[Words]], Sequence[NDArray[Any]]]
+    reader: Step
+    pointer: Step
+
+    def read(self, words: Words, context: int = 0) -> Reading:
+        """No relation is sought that opens in the first `context` words."""
+        vectors, opens = self.reader(self.inputs([words]))
+        openings = np.argwhere(opens[context:, :UNIT] >= _LEAST_OPENING)
+        if not len(openings):
+            return Reading(words, opens, openings, np.zeros((0, 0, 0)), np.zeros((0, 0)), np.zeros(0), vectors)
+        openings[:, 0] += context
+        pointers, senses, phrasal = self.pointer([vectors, opens, words.gaps, openings])
+        return Reading(words, opens, openings, pointers, senses, phrasal, vectors)
+
+
+def runner(state: df.State) -> Runner:
+    """The small network runs in ONNX Runtime, and one on a pretrained encoder in PyTorch."""
+    if READER in state:
+        return Runner(Vocabulary.restore(state), onnx_step(state[READER]), onnx_step(state[POINTER]))
+    from discoframe_plugins.parsers.neural.networks import torch_runner
+
+    return torch_runner(state)
+
+
+def onnx_step(graph: bytes) -> Step:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # A window is too small to share out. The engine runs documents side by side.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    session = onnxruntime.InferenceSession(
+        graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=_SLOWER
+    )
+    names = [each.name for each in session.get_inputs()]
+    return lambda arrays: session.run(None, dict(zip(names, arrays, strict=True)))
