@@ -1,121 +1,149 @@
-"""How often `analyze` is right on GDTB, from raw text: as the corpus has it, and with its paragraph breaks put back."""
+"""How often `analyze` is right, from raw text: on GDTB, and on the causes of BECAUSE and SemEval-2010."""
 
 import argparse
+import json
 import re
 import sys
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 from timing import data_folder
 
 import discoframe as df
+from discoframe_plugins.parsers.neural.fitted import THRESHOLDS
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "training"))
-import gdtb
+import gum
 
-BINS = 10
-
-
-def level(label, depth):
-    return label.split(".")[:depth]
+THRESHOLD, BINS = 0.3, 10
+WORD = re.compile(r"\w+")
 
 
-def agrees(relation, rows, depth):
-    return any(level(relation.label, depth) == level(sense, depth) for sense in gdtb.senses(rows))
+def f1(ours, theirs):
+    return 2 * (ours & theirs).total() / (ours.total() + theirs.total() or 1)
 
 
-def words(text, ranges):
-    return {word.start() for start, end in ranges for word in re.compile(r"\w+").finditer(text, start, end)}
+class Placed:
+    """A relation as sets of words. Only a connective's own words are left out of its spans."""
+
+    def __init__(self, text, relation):
+        def words(ranges):
+            return Counter(word.start() for start, end in ranges for word in WORD.finditer(text, start, end))
+
+        self.explicit, self.score, self.type = relation.type == "explicit", relation.score, relation.type
+        self.cue = words(relation.ranges.cue if self.explicit else ())
+        self.spans = [words(ranges) - self.cue for ranges in (relation.ranges.left, relation.ranges.right)]
+        self.classes = {label.partition(".")[0] for label in (relation.label, *relation.other_labels)}
+
+    def agrees(self, gold, least, sense=True):
+        spans = all(f1(ours, theirs) >= least for ours, theirs in zip(self.spans, gold.spans, strict=True))
+        return self.cue == gold.cue and spans and (not sense or bool(self.classes & gold.classes))
 
 
-def arguments(record):
-    """The ranges of Arg1, and of Arg2, to which the connective belongs."""
-    return (record.ranges.left, record.ranges.right)[:: -1 if record.direction == "1>2" else 1]
+def matched(found, gold, agree):
+    """Whether each found item agrees with a gold one that no other has taken."""
+    left, results = list(gold), []
+    for each in found:
+        results.append((match := next((g for g in left if agree(each, g)), None)) is not None)
+        left = [g for g in left if g is not match]
+    return results
 
 
-def span_scores(text, relation, row):
-    """For Arg1 and Arg2, F1 over its words. Punctuation and the cue are not counted."""
-    cue = words(text, relation.ranges.cue)
-    sides = [[words(text, ranges) - cue for ranges in arguments(each)] for each in (relation, row)]
-    return [2 * len(ours & theirs) / (len(ours) + len(theirs) or 1) for ours, theirs in zip(*sides, strict=True)]
+def on_gdtb(model, split, names):
+    gold = df.read_documents([split / "pdtb" / "gold" / name for name in names], reader="pdtb:documents=true")
+    analyzer, documents = df.Analyzer(model=model, threshold=THRESHOLD, types=["explicit", "altlex", "implicit"]), []
+    for each in gold:
+        documents.append(
+            [[Placed(each.text, r) for r in rows] for rows in (analyzer.analyze(each.text), each.relations)]
+        )
+
+    def count(kept, least, sense=True, shown=lambda r: True):
+        pairs = [([r for r in ours if kept(r) and shown(r)], list(filter(kept, theirs))) for ours, theirs in documents]
+        right = [hit for pair in pairs for hit in matched(*pair, lambda a, b: a.agrees(b, least, sense))]
+        return np.array(right), [r.score for ours, _ in pairs for r in ours], sum(len(theirs) for _, theirs in pairs)
+
+    def show(name, right, _, total):
+        print(
+            f"{name:34}{100 * right.mean():10.1f}{100 * right.sum() / total:8.1f}{200 * right.sum() / (len(right) + total):7.1f}"
+        )
+
+    def explicit(relation):
+        return relation.explicit
+
+    def uncued(relation):
+        return not relation.explicit
+
+    print(f"GDTB, {len(documents)} documents{'precision':>26}{'recall':>8}{'F1':>7}")
+    show("all", *count(lambda r: True, 0.7))
+    show("connectives", *(connectives := count(explicit, 0, sense=False)))
+    show("explicit, with spans and class", *count(explicit, 0.7))
+    show("uncued", *count(uncued, 0.7))
+    show("uncued, at the default threshold", *count(uncued, 0.7, shown=lambda r: r.score >= THRESHOLDS[r.type]))
+    print(
+        f"connectives with both spans exact: {100 * count(explicit, 1, sense=False)[0].sum() / connectives[0].sum():.1f}"
+    )
+    parts = {"explicit": count(explicit, 0)[:2], "uncued": count(uncued, 0.7)[:2]}
+    parts["all"] = [np.concatenate(each) for each in zip(*parts.values(), strict=True)]
+    print("calibration error:", ", ".join(f"{name} {calibration_error(*part):.3f}" for name, part in parts.items()))
 
 
-def cause_scores(text, relation, row):
-    """Whether the same argument is called the cause, and whether its span shares more with that than the effect."""
-    effect, cause = arguments(row)[:: 1 if ".reason" in row.label else -1]
-    ours = relation.ranges.left if relation.roles[0] == "cause" else relation.ranges.right
-    shared = [len(words(text, ours) & words(text, ranges)) for ranges in (cause, effect)]
-    return (ours == arguments(relation)[1]) == (".reason" in row.label), shared[0] > shared[1]
+def calibration_error(right, scores):
+    bins = np.minimum(np.array(scores) * BINS, BINS - 1).astype(int)
+    return np.abs(np.bincount(bins, right - np.array(scores))).sum() / len(scores)
 
 
-def calibration_error(judged):
-    """The gap between mean score and share right, over ten equal bins of score, each weighed by its size."""
-    scores, right = np.array(judged, float).reshape(-1, 2).T
-    bins = np.minimum((scores * BINS).astype(int), BINS - 1)
-    return np.abs(np.bincount(bins, scores - right)).sum() / max(len(scores), 1)
+def causes(model, corpus, labels):
+    """For each sentence, the (cause, effect) pairs that were found and those that are wanted, as bags of words."""
+    analyzer = df.Analyzer(model=model, labels=labels)
+    for line in (data_folder() / "causal" / corpus / "dev.jsonl").read_text("utf-8").splitlines():
+        row = json.loads(line)
+        found = [
+            (r.left, r.right)[:: -1 if r.roles[0] in ("effect", "outcome") else 1]
+            for r in analyzer.analyze(row["text"])
+        ]
+        yield [
+            [[Counter(WORD.findall(span.lower())) for span in pair] for pair in each] for each in (found, row["causes"])
+        ]
 
 
-def share(values):
-    return f"{100 * np.mean(values):.1f}% of {len(values):,}" if len(values) else "none"
+def on_because(model):
+    """The corpus counts conditions as causes."""
+    rows = list(causes(model, "because", ["cause", "condition", "negative-condition"]))
+    right = sum(sum(matched(wanted, found, lambda a, b: min(map(f1, a, b)) >= 0.5)) for found, wanted in rows)
+    print(f"BECAUSE: F1 {200 * right / sum(len(found) + len(wanted) for found, wanted in rows):.1f}")
 
 
-def measure(analyzer, split, names, paragraphs):
-    explicit, implicit, adjacent, gold_cues = [], [], [], 0
-    unsure_too = df.Analyzer(types="implicit", threshold=0)
-    for name in names:
-        text, gold = gdtb.text(split, name, paragraphs=paragraphs), gdtb.Gold(split, name)
-        gold_cues += len(gold.explicit)
-        adjacent += [(each.score, agrees(each, gold.between(each), 1)) for each in unsure_too.analyze(text)]
-        for relation in analyzer.analyze(text):
-            if relation.type == "explicit":
-                explicit.append((text, relation, gold.at_cue(relation)))
-            else:
-                implicit.append((relation, gold.between(relation)))
-    found = [each for each in explicit if each[2]]
-    spans = np.array([span_scores(text, relation, rows[0]) for text, relation, rows in found])
-    causes = [
-        cause_scores(text, relation, row)
-        for text, relation, rows in found
-        if relation.label == "contingency.cause"
-        for row in [row for row in rows if row.label.startswith("contingency.cause")][:1]
+def on_semeval(model):
+    """The corpus marks head nouns. Each must lie in its own span, and not in the other."""
+
+    def holds(spans, nouns):
+        return all(nouns[i] <= spans[i] and not nouns[i] <= spans[1 - i] for i in (0, 1))
+
+    outcomes = [
+        "found"
+        if any(holds(f, nouns) for f in found)
+        else "reversed"
+        if any(holds(f[::-1], nouns) for f in found)
+        else ""
+        for found, wanted in causes(model, "semeval2010", ["cause"])
+        for nouns in wanted
     ]
-    cued = [(relation.score, agrees(relation, rows, 1)) for _, relation, rows in explicit]
-    uncued = [(relation.score, agrees(relation, rows, 1)) for relation, rows in implicit]
-    return {
-        "connectives: precision": share([bool(rows) for _, _, rows in explicit]),
-        "recall": f"{100 * len(found) / gold_cues:.1f}% of {gold_cues:,}",
-        "F1": f"{200 * len(found) / (len(explicit) + gold_cues):.1f}",
-        "found: top-level sense": share([agrees(relation, rows, 1) for _, relation, rows in found]),
-        "second-level sense": share([agrees(relation, rows, 2) for _, relation, rows in found]),
-        "word F1, Arg1 and Arg2": f"{100 * spans[:, 0].mean():.1f}, {100 * spans[:, 1].mean():.1f}",
-        "both spans exact": share(spans.min(axis=1) == 1),
-        "both with F1 of 0.7": share(spans.min(axis=1) >= 0.7),
-        "the cause's role": share([role for role, _ in causes]),
-        "its span holds the cause": share([span for _, span in causes]),
-        "implicit: top-level sense": share([right for _, right in uncued]),
-        "second-level sense ": share([agrees(relation, rows, 2) for relation, rows in implicit]),
-        "top level, where annotated": share([agrees(relation, rows, 1) for relation, rows in implicit if rows]),
-        "mean score": f"{np.mean([score for score, _ in uncued] or [0]):.3f}",
-        "calibration error: explicit": f"{calibration_error(cued):.3f}",
-        "implicit, those shown": f"{calibration_error(uncued):.3f}",
-        "all that is shown": f"{calibration_error(cued + uncued):.3f}",
-        "implicit, at any score": f"{calibration_error(adjacent):.3f} of {len(adjacent):,}",
-    }
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tuning", action="store_true", help="score the train documents that the model never saw")
-    parser.add_argument("--threshold", type=float)
-    options = parser.parse_args()
-    split = data_folder() / "gum" / ("train" if options.tuning else "dev")
-    names = [name for name in gdtb.names(split) if not (options.tuning and gdtb.is_source(name))]
-    analyzer = df.Analyzer(threshold=options.threshold)
-    flat, laid_out = (measure(analyzer, split, names, paragraphs) for paragraphs in (False, True))
-    print(f"{f'{len(names)} documents':>28}  {'raw file':18}with paragraphs")
-    for name in flat:
-        print(f"{name:>28}  {flat[name]:18}{laid_out[name]}")
+    print(
+        "SemEval:",
+        ", ".join(f"{100 * outcomes.count(name) / len(outcomes):.1f}% {name}" for name in ("found", "reversed")),
+    )
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", help="accurate, or a parser's folder")
+    parser.add_argument("--tuning", action="store_true", help="score the GUM train documents that no model learns from")
+    arguments = parser.parse_args()
+    split = data_folder() / "gum" / ("train" if arguments.tuning else "dev")
+    on_gdtb(
+        arguments.model, split, [name for name in gum.names(split) if not (arguments.tuning and gum.is_source(name))]
+    )
+    if not arguments.tuning:
+        on_because(arguments.model)
+        on_semeval(arguments.model)

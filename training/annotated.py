@@ -20,13 +20,14 @@ def gum_documents(*, natural: bool) -> list[df.Document]:
     return with_sentences(gum.documents(held_out=False, natural=natural))
 
 
-def mixture(number: int, frame_fillings: int) -> list[df.Document]:
+def mixture(number: int, frame_fillings: int, *, last_stage: bool) -> list[df.Document]:
     """One pass over every source. Each pass has other fillings, pages and spellings."""
     random = Random(f"{CONFIG['seed']} {number}")
     articles = gum.documents(held_out=False, natural=number % 3 != 1)
     articles = [lower_case(article) if random.random() < 0.06 else article for article in articles]
     examples = [*written.sentences() * 2, *written.connectives(), *written.filled_frames(frame_fillings, random)]
     examples += [sentence for sentence in _causal() if not _is_held_out(sentence)]
+    examples += written.later_examples(random) if last_stage else []
     return with_sentences([*articles, *pages(examples, random)])
 
 

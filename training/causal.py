@@ -24,21 +24,14 @@ _DENIAL = re.compile(r"(\bnot|n't|\bnever|\bno) (\w+ )?$")
 
 def because() -> Iterator[df.Document]:
     """BECAUSE. A sentence is left out if a span lies outside it, or only points to another."""
-    for path in sorted(data(CONFIG["causal"]["because"]).glob("*.ann")):
-        text = path.with_suffix(".txt").read_bytes().decode()
-        rows = [line.split("\t") for line in path.read_text("utf-8").splitlines()]
-        spans = {
-            row[0]: [(int(a), int(b)) for a, b in re.findall(r"(\d+) (\d+)", row[1])]
-            for row in rows
-            if row[0][0] == "T"
-        }
-        events = [dict(part.split(":") for part in row[1].split()) for row in rows if row[0][0] == "E"]
-        marked = [
-            [spans[cue], spans[event["Cause"]], spans[event["Effect"]]]
-            for event in events
-            if (cue := event.get("Consequence") or event.get("Motivation")) and {"Cause", "Effect"} <= set(event)
-        ]
-        for start, end in with_sentences([df.Document(path.name, text)])[0].bounds:
+    hearings = df.read_documents(sorted(data(CONFIG["causal"]["because"]).glob("*.ann")))
+    for hearing in with_sentences(hearings):
+        text, marked = hearing.text, []
+        for relation in hearing.relations or ():
+            if relation.label == "contingency.cause" and relation.roles:
+                spans = dict(zip(relation.roles, (relation.ranges.left, relation.ranges.right), strict=True))
+                marked.append([relation.ranges.cue, spans["cause"], spans["effect"]])
+        for start, end in hearing.bounds:
             here = [
                 [[(a - start, b - start) for a, b in part] for part in parts]
                 for parts in marked
@@ -89,12 +82,12 @@ def _tagged(tagged: str, *names: str) -> tuple[str, list[list[df.Range]]]:
 _NOUN_CUE = re.compile(
     r"\b(?:(?:caus|trigger|generat|produc|induc|instigat|provok|creat)(?:ed by|es|ed|e|s|ing)?(?: of| by)?"
     r"|(?:result|lead|led|contribut|ar[io]s|stemm?|originat|c[oa]m|radiat|emanat|ensu|deriv)\w* (?:in|to|from)"
-    r"|(?:the|a) (?:result|consequence) of|(?:sources?|reasons?) (?:of|for)|gives? rise to|gave rise to|due to|because of"
-    r"|rooted in|emit(?:s|ted by|ted|ting)?|makes?|made by|made|from|after)\b"
+    r"|(?:the|a) (?:result|consequence) of|(?:sources?|reasons?) (?:of|for)|gives? rise to|gave rise to|due to"
+    r"|because of|rooted in|emit(?:s|ted by|ted|ting)?|makes?|made by|made|from|after)\b"
 )
 _AUXILIARIES = re.compile(
-    r"(?:,? (?:that|which|who|is|are|was|were|has|have|had|been|being|be|can|could|may|might|will|would|also|often|\w+ly"
-    r"|(?<=is |re |as )(?:one of )?(?:the|an?)(?: \w+){0,2}))*,? $"
+    r"(?:,? (?:that|which|who|is|are|was|were|has|have|had|been|being|be|can|could|may|might|will|would|also|often"
+    r"|\w+ly|(?<=is |re |as )(?:one of )?(?:the|an?)(?: \w+){0,2}))*,? $"
 )
 _SPAN_START = re.compile(r".*(?:[,;:(\"] ?|\b(?:that|when|because|if|but|while|although|as) )", re.IGNORECASE)
 _DETERMINER = re.compile(r".*(?=\b(?:the|an?|his|her|their|its|my|our|your|this|these|some) )", re.IGNORECASE)

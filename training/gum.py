@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from msgspec import structs
@@ -42,7 +42,8 @@ def document(split: Path, name: str, *, natural: bool) -> df.Document:
     tokens = list(_tokens(conllu(split, name)))
     if " ".join(form for form, _ in tokens) != raw.strip():
         raise SystemExit(f"{name}: the tokens do not spell the raw text.")
-    text, moved = "", {}
+    text = ""
+    moved: dict[int, int] = {}
     for (form, gap), start in zip(tokens, accumulate((len(form) + 1 for form, _ in tokens), initial=0), strict=False):
         text += (gap if natural else " ") if text else ""
         moved |= {start + offset: len(text) + offset for offset in range(len(form) + 1)}
@@ -54,7 +55,7 @@ def document(split: Path, name: str, *, natural: bool) -> df.Document:
 
     rows = [line.split("\t") for line in df.Source(split / "rsd" / f"{name}.rsd").lines() if "\t" in line]
     edges = list(accumulate((len(row[1].split(" ")) for row in rows), initial=0))
-    units = move([(starts[first], starts[last] - 1) for first, last in zip(edges, edges[1:], strict=False)])
+    units = move([(starts[first], starts[last] - 1) for first, last in pairwise(edges)])
     relations = [
         structs.replace(relation, ranges=df.Ranges(*map(move, structs.astuple(relation.ranges))))
         for relation in _relations(split / "pdtb" / "gold" / name)

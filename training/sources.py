@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from msgspec import structs
-
 import discoframe as df
 
 HERE = Path(__file__).parent
@@ -43,4 +41,4 @@ def with_sentences(documents: Iterable[df.Document]) -> list[df.Document]:
     split = df.annotate(
         [df.Document(d.id, d.text) for d in documents], annotators=["prose"], layers=["sentence"], jobs=1
     )
-    return [structs.replace(d, layers={"sentence": s.bounds}) for d, s in zip(documents, split, strict=True)]
+    return [d.replace(layers={"sentence": s.bounds}) for d, s in zip(documents, split, strict=True)]

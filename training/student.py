@@ -72,7 +72,7 @@ def _trained(imitated: Sequence[Reading], inventory: Inventory) -> df.State:
     random = np.random.default_rng(CONFIG["seed"])
     passes = []
     for number in range(_SETTINGS["passes"]):
-        documents = annotated.mixture(number, _SETTINGS["frame_fillings"])
+        documents = annotated.mixture(number, _SETTINGS["frame_fillings"], last_stage=True)
         passes.append([*imitated, *(t for each in documents for t in AnnotatedText(each, inventory).targets(random))])
     vocabulary = Vocabulary.of([target.words for target in passes[0]], _SETTINGS["vectors"])
     start = fitting.untrained({name: _SETTINGS[name] for name in ("width", "layers")}, vocabulary)

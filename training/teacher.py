@@ -20,6 +20,10 @@ def teacher(work: Path) -> df.State:
     return kept(work / "teacher.pickle", lambda: _from_everything(kept(work / "teacher-gum.pickle", _from_gum)))
 
 
+def accurate(work: Path) -> df.State:
+    return kept(work / "accurate.pickle", lambda: _finished(teacher(work)))
+
+
 def _from_gum() -> df.State:
     shape = {name: _SETTINGS[name] for name in ("model", "width", "layers", "fixed_layers", "rank")}
     documents = annotated.gum_documents(natural=False) + annotated.gum_documents(natural=True)
@@ -27,8 +31,14 @@ def _from_gum() -> df.State:
 
 
 def _from_everything(start: df.State) -> df.State:
-    passes = [annotated.mixture(number, _SETTINGS["frame_fillings"]) for number in range(_SETTINGS["mixed_passes"])]
+    numbers = range(_SETTINGS["mixed_passes"])
+    passes = [annotated.mixture(number, _SETTINGS["frame_fillings"], last_stage=False) for number in numbers]
     return _trained(start, passes, _SETTINGS["mixed_rate"])
+
+
+def _finished(start: df.State) -> df.State:
+    documents = annotated.mixture(_SETTINGS["mixed_passes"], _SETTINGS["last_frame_fillings"], last_stage=True)
+    return _trained(start, [documents], _SETTINGS["last_rate"])
 
 
 def _trained(start: df.State, passes: Sequence[Sequence[df.Document]], rate: float) -> df.State:

@@ -38,6 +38,12 @@ def connectives() -> list[df.Document]:
     return [markup.read(line, ("explicit",)) for line in markup.lines(_EXAMPLES / "connectives.txt")]
 
 
+def later_examples(random: Random) -> list[df.Document]:
+    """Those that only the last stage of each model learns from."""
+    informal = [markup.read(line, ("explicit",)) for line in markup.lines(_EXAMPLES / "informal.txt")]
+    return informal * 2
+
+
 def filled_frames(times: int, random: Random, gum_share: float = 0.55) -> list[df.Document]:
     """Each frame is filled so many times, and more if it offers many cues.
 
@@ -48,7 +54,8 @@ def filled_frames(times: int, random: Random, gum_share: float = 0.55) -> list[d
     for frame in markup.lines(_EXAMPLES / "frames.txt"):
         cues = max((match[2].count("|") for match in _CUE_CHOICE.finditer(frame)), default=4)
         for _ in range(round(times * (0.6 + cues / 10))):
-            documents.append(markup.read(_filled(frame, *random.sample(events, 2), gum_share, random), _CUED))
+            event, second = random.sample(events, 2)
+            documents.append(markup.read(_filled(frame, event, second, gum_share, random), _CUED))
     return documents
 
 

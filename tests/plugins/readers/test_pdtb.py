@@ -199,3 +199,15 @@ def test_gdtbs_pipe_files_and_rels_agree_on_type_sense_and_tokens(data, part, ro
             from_pipes[r.doc, r.type, r.label, frozenset(token_numbers(",".join(cells)))] += 1
     assert from_rels.total() == from_pipes.total() == rows
     assert (from_rels - from_pipes).total() == differing
+
+
+def test_a_file_can_be_read_as_a_document_whose_relations_have_roles(data):
+    gold = data / "gum" / "train" / "pdtb" / "gold"
+    [document] = df.read_documents([gold / "GUM_news_worship", gold / "GUM_reddit_card"], reader="pdtb:documents=true")
+    assert document.annotated == ("explicit", "altlex", "implicit")
+    assert [(each.type, each.label, each.roles, each.cue) for each in document.relations[1:4]] == [
+        ("implicit", "contingency.cause", ("cause", "effect"), None),
+        ("implicit", "comparison.concession", ("conceded", "claim"), None),
+        ("explicit", "expansion.substitution", ("rejected", "chosen"), "instead"),
+    ]
+    assert document.text[slice(*document.relations[1].ranges.right[0])].startswith("Due to that")

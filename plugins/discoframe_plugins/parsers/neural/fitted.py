@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 from attrs import frozen
-from msgspec import structs
 
 import discoframe as df
 from discoframe_plugins.parsers.neural.candidates import Candidate, Decoder
@@ -66,7 +65,7 @@ class FittedParser:
             shown = (each for each in distinct(candidates) if each.score >= thresholds[writer.type(each)])
             relations = tuple(filter(None, map(writer.relation, shown)))
             units = _units(words, unit_starts) if self.inventory.units else None
-            yield structs.replace(document, relations=relations, units=units)
+            yield document.replace(relations=relations, units=units)
 
     def search(self, words: Words, least: float) -> tuple[list[Candidate], list[int]]:
         """The candidates whose score reaches `least`, and the words that open a unit."""

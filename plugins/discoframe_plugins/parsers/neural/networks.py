@@ -32,7 +32,8 @@ def build(state: df.State) -> Network:
         for name, weight in network.named_parameters():
             if weight.requires_grad:
                 weight.data.copy_(torch.tensor(state[_WEIGHT + name]))
-    return network.eval()
+    network.eval()
+    return network
 
 
 def weights(network: Network) -> dict[str, Any]:

@@ -19,6 +19,11 @@ class NeuralParser(Options, df.Parser):
     """
 
     requires: ClassVar = frozenset({"sentence"})
+    annotators: ClassVar = ("prose",)
+
+    @property
+    def alone(self) -> bool:
+        return self.model is not None
 
     def fit(self, data: df.ParserTraining) -> FittedParser:
         if missing := [name for name in ("torch", "onnx", "transformers") if not find_spec(name)]:

@@ -42,7 +42,8 @@ class Pieces:
     def _row(self, words: Words) -> tuple[list[int], list[int]]:
         """The pieces, and the position of each word's first. Long words are shortened until all fit."""
         for most in range(_MOST_PIECES, 0, -1):
-            pieces, firsts = list(self._first), []
+            pieces = list(self._first)
+            firsts: list[int] = []
             for word, gap in zip(spelled(words), words.gaps.tolist(), strict=True):
                 if gap == NEW_LINE and firsts and most > 1:
                     pieces += self._last

@@ -25,9 +25,9 @@ def distinct(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
     for index, (candidate, ours) in enumerate(zip(candidates, extents, strict=True)):
         for at in range(max(index - _NEARBY, 0), min(index + _NEARBY + 1, len(candidates))):
             theirs = extents[at]
-            if at != index and theirs[0][0] < ours[1][1] and ours[0][0] < theirs[1][1]:
-                if _gives_way(candidate, ours, candidates[at], theirs, first=index < at):
-                    break
+            meet = at != index and theirs[0][0] < ours[1][1] and ours[0][0] < theirs[1][1]
+            if meet and _gives_way(candidate, ours, candidates[at], theirs, first=index < at):
+                break
         else:
             yield candidate
 

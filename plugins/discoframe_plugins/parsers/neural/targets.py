@@ -28,7 +28,7 @@ Floats = NDArray[np.floating]
 
 @frozen(eq=False)
 class Reading:
-    """Probabilities for one window of T words, in which K relations open. A network gives them, and learns from them."""
+    """Probabilities for one window of T words, in which K relations open. A network gives and learns them."""
 
     words: Words
     opens: Floats
