@@ -64,9 +64,8 @@ def on_gdtb(model, split, names):
         return np.array(right), [r.score for ours, _ in pairs for r in ours], sum(len(theirs) for _, theirs in pairs)
 
     def show(name, right, _, total):
-        print(
-            f"{name:34}{100 * right.mean():10.1f}{100 * right.sum() / total:8.1f}{200 * right.sum() / (len(right) + total):7.1f}"
-        )
+        figures = right.mean(), right.sum() / total, 2 * right.sum() / (len(right) + total)
+        print(f"{name:34}", *(f"{100 * figure:9.1f}" for figure in figures))
 
     def explicit(relation):
         return relation.explicit
@@ -74,15 +73,14 @@ def on_gdtb(model, split, names):
     def uncued(relation):
         return not relation.explicit
 
-    print(f"GDTB, {len(documents)} documents{'precision':>26}{'recall':>8}{'F1':>7}")
+    print(f"GDTB, {len(documents)} documents{'precision':>26}{'recall':>10}{'F1':>10}")
     show("all", *count(lambda r: True, 0.7))
     show("connectives", *(connectives := count(explicit, 0, sense=False)))
     show("explicit, with spans and class", *count(explicit, 0.7))
     show("uncued", *count(uncued, 0.7))
     show("uncued, at the default threshold", *count(uncued, 0.7, shown=lambda r: r.score >= THRESHOLDS[r.type]))
-    print(
-        f"connectives with both spans exact: {100 * count(explicit, 1, sense=False)[0].sum() / connectives[0].sum():.1f}"
-    )
+    exact = count(explicit, 1, sense=False)[0]
+    print(f"connectives with both spans exact: {100 * exact.sum() / connectives[0].sum():.1f}")
     parts = {"explicit": count(explicit, 0)[:2], "uncued": count(uncued, 0.7)[:2]}
     parts["all"] = [np.concatenate(each) for each in zip(*parts.values(), strict=True)]
     print("calibration error:", ", ".join(f"{name} {calibration_error(*part):.3f}" for name, part in parts.items()))

@@ -34,6 +34,7 @@ FILES = {
         "Relation,Section,FileNumber,Arg1_SpanList,Arg1_RawText,Arg2_SpanList,Arg2_RawText\n"
         "EntRel,2,1,0..8,Zoë left,16..24,it froze\n",
     ),
+    "brat": ("a.ann", "T1\tUnit 0 8\tZoë left\nT2\tUnit 10 18\tIt froze\nR1\tWhy Effect:T1 Cause:T2\n"),
     "conll16": (
         "relations.json",
         json.dumps({"Arg1": STRETCH, "Arg2": STRETCH, "DocID": "d", "Type": "Implicit", "Sense": ["Contingency"]}),
@@ -54,6 +55,7 @@ def reports(tmp_path_factory):
     for reader, (name, text) in FILES.items():
         (folder / reader).mkdir()
         (folder / reader / name).write_text(text, "utf-8")
+    (folder / "brat" / "a.txt").write_text("Zoë left. It froze.", "utf-8")
     samples = {reader: [folder / reader / name] for reader, (name, _) in FILES.items()}
     samples["parquet"] = [folder / "a.parquet"]
     df.read_pairs(samples["jsonl"]).save(folder / "a.parquet")

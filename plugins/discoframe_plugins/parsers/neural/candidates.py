@@ -90,7 +90,8 @@ def _without(runs: list[Run], hole: Run) -> list[Run]:
 
 def log_odds(chances: NDArray[np.float64]) -> NDArray[np.float64]:
     chances = chances.clip(1e-4, 1 - 1e-4)
-    return np.asarray(np.log(chances / (1 - chances)))
+    odds: NDArray[np.float64] = np.log(chances / (1 - chances))
+    return odds
 
 
 def calibrated(chances: NDArray[np.float64], lines: NDArray[np.float64]) -> NDArray[np.float64]:

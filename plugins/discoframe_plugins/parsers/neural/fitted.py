@@ -12,7 +12,7 @@ from discoframe_plugins.parsers.neural.candidates import Candidate, Decoder
 from discoframe_plugins.parsers.neural.inventory import GROUPS, UNIT, Inventory
 from discoframe_plugins.parsers.neural.language import only_english
 from discoframe_plugins.parsers.neural.relations import SURE_CUE, Writer, distinct
-from discoframe_plugins.parsers.neural.running import Runner, runner
+from discoframe_plugins.parsers.neural.running import READER, Runner, onnx_runner
 from discoframe_plugins.parsers.neural.words import Words, reading_windows, split_words
 
 THRESHOLDS = {"explicit": 0.3, "altlex": 0.35, "phrasal": 0.35, "implicit": 0.45}
@@ -39,7 +39,12 @@ class FittedParser:
 
     @cached_property
     def runner(self) -> Runner:
-        return runner(self.state)
+        """The small network runs in ONNX Runtime, and one on a pretrained encoder in PyTorch."""
+        if READER in self.state:
+            return onnx_runner(self.state)
+        from discoframe_plugins.parsers.neural.networks import torch_runner
+
+        return torch_runner(self.state)
 
     @cached_property
     def _decoder(self) -> Decoder:

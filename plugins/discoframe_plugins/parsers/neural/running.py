@@ -39,13 +39,8 @@ class Runner:
         return Reading(words, opens, openings, pointers, senses, phrasal, vectors)
 
 
-def runner(state: df.State) -> Runner:
-    """The small network runs in ONNX Runtime, and one on a pretrained encoder in PyTorch."""
-    if READER in state:
-        return Runner(Vocabulary.restore(state), onnx_step(state[READER]), onnx_step(state[POINTER]))
-    from discoframe_plugins.parsers.neural.networks import torch_runner
-
-    return torch_runner(state)
+def onnx_runner(state: df.State) -> Runner:
+    return Runner(Vocabulary.restore(state), onnx_step(state[READER]), onnx_step(state[POINTER]))
 
 
 def onnx_step(graph: bytes) -> Step:
