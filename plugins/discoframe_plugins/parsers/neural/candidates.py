@@ -90,10 +90,9 @@ def _without(runs: list[Run], hole: Run) -> list[Run]:
 
 def log_odds(chances: NDArray[np.float64]) -> NDArray[np.float64]:
     chances = chances.clip(1e-4, 1 - 1e-4)
-    odds: NDArray[np.float64] = np.log(chances / (1 - chances))
-    return odds
+    return np.asarray(np.log(chances / (1 - chances)))
 
 
 def calibrated(chances: NDArray[np.float64], lines: NDArray[np.float64]) -> NDArray[np.float64]:
     """Platt's scaling. The last axis of `lines` holds a slope and an intercept."""
-    return 1 / (1 + np.exp(-(log_odds(chances) * lines[..., 0] + lines[..., 1])))
+    return np.asarray(1 / (1 + np.exp(-(log_odds(chances) * lines[..., 0] + lines[..., 1]))))
