@@ -5,8 +5,9 @@ import pytest
 import discoframe as df
 from discoframe import testing
 
-ELSEWHERE = {"transformer", "embeddings", "label-shift"}
-"""tests/plugins/huggingface/test_contract.py checks these, with an encoder that is small enough to be quick."""
+ELSEWHERE = {"transformer", "embeddings", "label-shift", "brat"}
+"""tests/plugins/huggingface/test_contract.py checks the first three, with an encoder that is small enough to be quick.
+`brat` reads two files, and the checks copy only one: see tests/plugins/readers/test_brat.py."""
 ENTRIES = [(entry.kind, entry.name) for entry in df.Registry(installed=False).entries() if entry.name not in ELSEWHERE]
 STRETCH = {"RawText": "Zoë left", "CharacterSpanList": [[0, 8]]}
 FILES = {
@@ -34,7 +35,6 @@ FILES = {
         "Relation,Section,FileNumber,Arg1_SpanList,Arg1_RawText,Arg2_SpanList,Arg2_RawText\n"
         "EntRel,2,1,0..8,Zoë left,16..24,it froze\n",
     ),
-    "brat": ("a.ann", "T1\tUnit 0 8\tZoë left\nT2\tUnit 10 18\tIt froze\nR1\tWhy Effect:T1 Cause:T2\n"),
     "conll16": (
         "relations.json",
         json.dumps({"Arg1": STRETCH, "Arg2": STRETCH, "DocID": "d", "Type": "Implicit", "Sense": ["Contingency"]}),
@@ -55,7 +55,6 @@ def reports(tmp_path_factory):
     for reader, (name, text) in FILES.items():
         (folder / reader).mkdir()
         (folder / reader / name).write_text(text, "utf-8")
-    (folder / "brat" / "a.txt").write_text("Zoë left. It froze.", "utf-8")
     samples = {reader: [folder / reader / name] for reader, (name, _) in FILES.items()}
     samples["parquet"] = [folder / "a.parquet"]
     df.read_pairs(samples["jsonl"]).save(folder / "a.parquet")
