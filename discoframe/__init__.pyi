@@ -11,6 +11,7 @@ from .data.sentence import Range, Scope, Sentence, Token
 from .data.span import Span
 from .data.views import UNKNOWN, Dense, Symbols, Texts, View
 from .errors import DiscoFrameError, PluginError, located, suggest
+from .evaluation.parses import Measure, ParserScores
 from .evaluation.scores import Scores
 from .evaluation.sparseness import Sparseness
 from .experiment.results import Results
@@ -23,6 +24,7 @@ from .library.estimator import Estimator
 from .library.experiments import run
 from .library.models import evaluate, load, train
 from .library.pairs import filter, mine, read_documents, read_pairs
+from .library.parsers import evaluate_parser, train_parser
 from .library.resources import Finding, doctor, fetch
 from .plugin.events import FoldFinished, Progress, RunFinished, RunStarted, StageFinished
 from .plugin.hooks import API_VERSION, hookimpl
@@ -46,7 +48,7 @@ from .plugin.training import (
 from .runtime.cache import Cache, cache_sizes, clear_cache
 from .stages.explain import Explanation, Reason
 from .stages.model import Model, Prediction
-from .stages.parse import ParserModel
+from .stages.parse import Parse, ParserModel
 
 __all__ = [
     "API_VERSION",
@@ -76,14 +78,17 @@ __all__ = [
     "FittedParser",
     "FoldFinished",
     "HasFeatures",
+    "Measure",
     "Miner",
     "Model",
     "Neighbours",
     "Pair",
     "PairBatch",
     "PairSet",
+    "Parse",
     "Parser",
     "ParserModel",
+    "ParserScores",
     "ParserTraining",
     "PluginError",
     "Prediction",
@@ -123,6 +128,7 @@ __all__ = [
     "doctor",
     "encode",
     "evaluate",
+    "evaluate_parser",
     "fetch",
     "filter",
     "hookimpl",
@@ -137,4 +143,5 @@ __all__ = [
     "structure",
     "suggest",
     "train",
+    "train_parser",
 ]

@@ -10,9 +10,9 @@ from typer import Option
 
 import discoframe as df
 from discoframe.cli.arguments import Output, Setup, Texts
-from discoframe.cli.console import finished_stages, show_funnel, working, write_lines
+from discoframe.cli.console import finished_stages, note, show_funnel, working, write_lines
 
-_FORMATS = ("table", "jsonl", "html")
+_FORMATS = ("table", "jsonl", "documents", "html")
 _BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".html": "html", ".htm": "html"}
 _WIDTH_OF_A_FILE = 120
 
@@ -21,10 +21,11 @@ def analyze(
     *,
     texts: Texts,
     model: Annotated[
-        str | None, Option("--model", metavar="MODEL", help="A parser, or a model for the pairs that have no cue.")
+        str | None, Option("--model", metavar="MODEL", help="accurate, your own parser, or a model for uncued pairs.")
     ] = None,
     form: Annotated[
-        str | None, Option("--format", metavar="NAME", help="table, jsonl or html. By default -o's suffix, or table.")
+        str | None,
+        Option("--format", metavar="NAME", help="table, jsonl, documents or html. By default, by -o's suffix."),
     ] = None,
     output: Output = None,
     labels: Annotated[
@@ -33,16 +34,18 @@ def analyze(
     without: Annotated[
         list[str] | None, Option("--without", metavar="LABEL", help="Leave out this label or class.")
     ] = None,
-    types: Annotated[list[str] | None, Option("--type", metavar="TYPE", help="explicit or implicit.")] = None,
+    types: Annotated[
+        list[str] | None, Option("--type", metavar="TYPE", help="explicit, altlex, implicit or phrasal.")
+    ] = None,
     threshold: Annotated[
         float | None, Option("--threshold", metavar="P", help="The least score shown, in place of each type's default.")
     ] = None,
-    miner: Annotated[str | None, Option("--miner", metavar="C", help="The miner of pairs that have no cue.")] = None,
+    miner: Annotated[str | None, Option("--miner", metavar="C", help="A miner that adds pairs with no cue.")] = None,
     cued_model: Annotated[
         Path | None, Option("--cued-model", metavar="MODEL", help="Your own model, for the pairs that have a cue.")
     ] = None,
     cued_miner: Annotated[
-        str | None, Option("--cued-miner", metavar="C", help="The miner of pairs that have a cue.")
+        str | None, Option("--cued-miner", metavar="C", help="A miner that adds pairs with a cue.")
     ] = None,
     setup: Setup,
 ) -> None:
@@ -79,15 +82,26 @@ def analyze(
             write_lines(lines, output)
     if on_screen:
         sys.stdout.writelines(f"{line.decode()}\n" for line in lines)
-    if any(stage.dropped for stage in stages):
-        show_funnel(stages)
+    *reading, parsing = stages
+    if any(stage.dropped for stage in reading):
+        show_funnel(reading)
+    for reason, count in parsing.dropped.items():
+        note(
+            f"note: {reason}."
+            if parsing.taken == 1
+            else f"note: in {count:,} of {parsing.taken:,} documents, {reason}."
+        )
 
 
 def _lines(analyses: "Iterator[df.Analysis]", form: str, on_screen: bool) -> Iterable[bytes]:
+    import msgspec
+
     from discoframe.report import marked
 
     if form == "jsonl":
         return (relation.to_json() for analysis in analyses for relation in analysis)
+    if form == "documents":
+        return (msgspec.json.encode(analysis.to_document().to_dict()) for analysis in analyses)
     if form == "html":
         return (part.encode() for part in marked.page((each.document, each.relations) for each in analyses))
     return map(str.encode, _tables(analyses, on_screen))

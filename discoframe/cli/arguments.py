@@ -12,7 +12,7 @@ import discoframe as df
 
 _WHERE = "Files, folders, globs or - for standard input; plain or compressed."
 
-ModelName = Annotated[str, Argument(metavar="MODEL", help="A model's folder, or a classifier that needs no training.")]
+ModelName = Annotated[str, Argument(metavar="MODEL", help="A model's folder or name.")]
 Output = Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")]
 PairOutput = Annotated[
     Path | None,
@@ -53,8 +53,11 @@ class Pairs(NamedTuple):
     skip_bad_files: SkipBadFiles = False
 
     def read(self, registry: "df.Registry", *, keep_empty: bool = False) -> "df.PairSet":
-        options: dict[str, Any] = self._asdict() | {"types": self.types or ()}
-        return df.read_pairs(**options, keep_empty=keep_empty, registry=registry)
+        return df.read_pairs(self.paths, **self.keywords(), keep_empty=keep_empty, registry=registry)
+
+    def keywords(self) -> dict[str, Any]:
+        """All but the paths, as the library's calls take it."""
+        return dict(zip(self._fields[1:], self[1:], strict=True)) | {"types": self.types or ()}
 
 
 class Setup(NamedTuple):

@@ -20,12 +20,12 @@ def predict(
     setup: Setup,
 ) -> None:
     """Write each pair, in order, with its predicted label and scores."""
-    from discoframe.library.models import pair_model
     from discoframe.stages.engine import Engine
+    from discoframe.stages.loading import model_of_pairs
     from discoframe.stages.relabel import RECORDS, output_format, relabelled
 
     with working(setup.plugins, output, inputs=source.paths) as registry, Engine(registry, jobs=setup.jobs) as engine:
-        model = pair_model(name, setup.annotators or (), registry)
+        model = model_of_pairs(name, setup.annotators or (), registry)
         if (form := output_format(registry, form, output)) == RECORDS:
             pairs = source.read(registry, keep_empty=True)
             probabilities, failures = model.run(pairs, engine.workers)

@@ -11,7 +11,7 @@ from discoframe.data.hashing import Hashes
 from discoframe.evaluation.metrics import METRICS, Predictions, as_shares
 
 T = TypeVar("T")
-Metric = Literal["accuracy", "macro_f1"]
+Metric = Literal["accuracy", "macro_f1", "f1"]
 Interval = tuple[float, float]
 
 LEVEL = 0.95
@@ -41,34 +41,45 @@ class _Confusions:
         return METRICS[metric](as_shares(matrices, self._balanced))
 
 
-def bootstrap_intervals(systems: Sequence[Predictions], groups: Hashes, seed: int) -> list[dict[str, Interval]]:
-    """For each of some systems' answers on the same pairs, a 95% interval of each metric; none with one document.
+def resamples(size: int, seed: int) -> Iterator[NDArray[np.float32]]:
+    """In blocks of rows, how often each of so many documents is drawn in each round of a bootstrap."""
+    random = np.random.default_rng(seed)
+    for count in _blocks(_RESAMPLES, size):
+        drawn = random.integers(size, size=(count, size)) + size * np.arange(count)[:, None]
+        yield np.bincount(drawn.ravel(), minlength=count * size).reshape(count, size).astype(np.float32)
 
-    Percentile intervals are too narrow on few documents, so the percentiles are widened by
-    Student's t (Hesterberg 2015).
-    """
+
+def swaps(size: int, seed: int, rounds: int) -> Iterator[NDArray[np.float32]]:
+    """In blocks of rows, on which documents two systems swap their answers in each round. The first swaps nothing."""
+    random = np.random.default_rng(seed)
+    yield np.zeros((1, size), np.float32)
+    for count in _blocks(rounds, size):
+        yield random.integers(2, size=(count, size), dtype=np.uint8).astype(np.float32)
+
+
+def percentile_interval(scores: NDArray[np.float64], size: int) -> Interval:
+    """On few documents it would be too narrow, so the percentiles are widened by Student's t (Hesterberg 2015)."""
     from scipy.special import ndtr, stdtrit
 
+    tail = ndtr(np.sqrt(size / (size - 1)) * stdtrit(size - 1, (1 - LEVEL) / 2))
+    low, high = np.quantile(scores, [tail, 1 - tail]).tolist()
+    return low, high
+
+
+def bootstrap_intervals(systems: Sequence[Predictions], groups: Hashes, seed: int) -> list[dict[str, Interval]]:
+    """For each of some systems' answers on the same pairs, a 95% interval of each metric; none with one document."""
     distinct, units = np.unique(groups, return_inverse=True)
     if (size := len(distinct)) < 2:
         return [{} for _ in systems]
-    tail = ndtr(np.sqrt(size / (size - 1)) * stdtrit(size - 1, (1 - LEVEL) / 2))
-
-    def resamples() -> Iterator[NDArray[np.float32]]:
-        random = np.random.default_rng(seed)
-        for count in _blocks(_RESAMPLES, size):
-            drawn = random.integers(size, size=(count, size)) + size * np.arange(count)[:, None]
-            yield np.bincount(drawn.ravel(), minlength=count * size).reshape(count, size).astype(np.float32)
 
     def interval(table: _Confusions, sums: NDArray[np.float32], metric: str) -> Interval:
         scores = [table.score(table.matrices(part), metric) for part in table.in_blocks(sums)]
-        low, high = np.quantile(np.concatenate(scores), [tail, 1 - tail]).tolist()
-        return low, high
+        return percentile_interval(np.concatenate(scores), size)
 
     intervals = []
     for some in _in_turns(systems):
         tables = [_Confusions(predictions, units, size) for predictions in some]
-        for table, sums in zip(tables, _weighted_sums(tables, resamples()), strict=True):
+        for table, sums in zip(tables, _weighted_sums(tables, resamples(size, seed)), strict=True):
             intervals.append({metric: interval(table, sums, metric) for metric in METRICS})
     return intervals
 
@@ -89,13 +100,6 @@ def randomisation_tests(
     distinct = np.unique(np.concatenate(groups))
     units = [np.searchsorted(distinct, own) for own in groups]
 
-    def swaps() -> Iterator[NDArray[np.float32]]:
-        """The first round swaps nothing."""
-        random = np.random.default_rng(seed)
-        yield np.zeros((1, len(distinct)), np.float32)
-        for count in _blocks(rounds, len(distinct)):
-            yield random.integers(2, size=(count, len(distinct)), dtype=np.uint8).astype(np.float32)
-
     p_values = []
     for some in _in_turns(rivals):
         tables = [
@@ -104,7 +108,7 @@ def randomisation_tests(
             for one, other, own in zip(rival, baseline, units, strict=True)
             for predictions in (one, other)
         ]
-        sums = _weighted_sums(tables, swaps())
+        sums = _weighted_sums(tables, swaps(len(distinct), seed, rounds))
         by_task = list(map(_differences, tables[::2], tables[1::2], sums[::2], sums[1::2], repeat(metric)))
         sizes = np.abs(np.reshape(by_task, (len(some), len(baseline), -1)).sum(axis=1))
         p_values += (sizes >= sizes[:, :1] - 1e-12).mean(axis=1).tolist()

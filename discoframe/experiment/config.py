@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from attrs import evolve, field, frozen
+from attrs import evolve, field, fields_dict, frozen
 
 from discoframe.errors import DiscoFrameError, located, suggest
 from discoframe.evaluation.significance import Metric
@@ -51,6 +51,15 @@ class ModelTable:
     prior: Prior | None = option(
         None, "The labels' shares where the model will be used, if they differ from those in training."
     )
+    parser: Any = option(
+        None, "A parser, in place of all those. The data sets are then documents with relations or units."
+    )
+    start: str | None = option(None, "A parser's model to go on from, such as `default`.")
+    threshold: float | None = option(None, "The least score of a parser's relation that counts.", minimum=0, maximum=1)
+
+    @property
+    def parses(self) -> bool:
+        return self.parser is not None or self.start is not None
 
 
 @frozen(kw_only=True)
@@ -71,7 +80,7 @@ class EvaluationTable:
     pairwise: bool = option(False, "Fit and test a balanced two-way model for each pair of labels.")
     folds: int | None = option(None, "Cross-validate the training set in this many folds, by document.", minimum=2)
     repeats: int = option(1, "How many times to cross-validate, with other folds each time.", minimum=1)
-    metric: Metric = option("accuracy", "What chooses among a sweep's cells.")
+    metric: Metric = option("accuracy", "What chooses among a sweep's cells. For a parser it is `f1`.")
     train_fraction: float = option(1.0, "Train on this share of each label.", minimum=0.0001, maximum=1)
     learning_curve: tuple[float, ...] = option((), "Also test the chosen cell at these shares of its training pairs.")
     equal_size: bool = option(True, "When a sweep compares filters, cut every cell's training set to the smallest.")
@@ -136,7 +145,21 @@ def parse_config(tables: Mapping[str, Any]) -> Config:
                 _check_name(lender, [other for other in data if not data[other].borrow])
         if isinstance(each.per_label, dict) and min(each.per_label.values(), default=0) < 1:
             raise DiscoFrameError(f"data.{name}.per_label: each size must be at least 1.")
-    return Config(experiment, data, _table(ModelTable, experiment.model, "model"), evaluation)
+    model = _table(ModelTable, experiment.model, "model")
+    if model.parses:
+        _refuse_keys("model", model, ("filters", "encoders", "classifier", "prior"))
+        _refuse_keys("evaluation", evaluation, ("pretrain", "pairwise", "train_fraction", "learning_curve", "repeats"))
+        for name, each in data.items():
+            _refuse_keys(f"data.{name}", each, ("miners", "filters", "per_label", "borrow", "weight", "neighbours"))
+    elif evaluation.metric == "f1" or model.threshold is not None:
+        raise DiscoFrameError('model.threshold and the metric "f1" are for a parser. Name one as model.parser.')
+    return Config(experiment, data, model, evolve(evaluation, metric="f1") if model.parses else evaluation)
+
+
+def _refuse_keys(place: str, table: Any, names: Sequence[str]) -> None:
+    for name in names:
+        if getattr(table, name) != fields_dict(type(table))[name].default:
+            raise DiscoFrameError(f"{place}.{name}: a parser has no use for it. Leave it out.")
 
 
 def with_default_dev(configs: Sequence[Config]) -> list[Config]:

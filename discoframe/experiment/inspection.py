@@ -57,7 +57,7 @@ def _shape_alone(cell: Cell, split: Split, memo: Memo) -> list[AuditCheck]:
         # Its components may have been taken out of the manifest.
         return []
     config = evolve(cell.config, evaluation=evolve(cell.config.evaluation, repeats=1, pretrain=()))
-    group = Group.of([evolve(cell, config=config, recipe=recipe)], CellData(evolve(split, dev={})), memo)
+    group = Group.of([evolve(cell, config=config, model=recipe)], CellData(evolve(split, dev={})), memo)
     return [
         shape_alone(each.target.name, each.task.name, score(each.predictions, each.pairs, each.seed, subsets=False))
         for each in fit_and_test(cell.engine, [group], "leak audit")[0]

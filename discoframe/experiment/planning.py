@@ -10,7 +10,15 @@ from attrs import asdict, evolve, field, frozen
 
 from discoframe.errors import DiscoFrameError, located
 from discoframe.experiment import sweep
-from discoframe.experiment.config import Config, DataTable, Experiment, expand, parse_config, with_default_dev
+from discoframe.experiment.config import (
+    Config,
+    DataTable,
+    Experiment,
+    ModelTable,
+    expand,
+    parse_config,
+    with_default_dev,
+)
 from discoframe.files.source import Source
 from discoframe.plugin.component import Component
 from discoframe.plugin.kinds import Annotator, BaseComponent, Executor, Filter, Miner, Reader
@@ -23,6 +31,7 @@ from discoframe.stages.inputs import Inputs, PathLike, find_inputs
 from discoframe.stages.labels import Selection, selection
 from discoframe.stages.layers import LayerPlan, providers, refuse_document_layers
 from discoframe.stages.mine import MiningPlan, plan_mining
+from discoframe.stages.parser_recipe import ParserRecipe, plan_parser
 from discoframe.stages.recipe import Recipe, plan_recipe, usual_encoders
 
 QUICKSTART = "quickstart"
@@ -52,7 +61,13 @@ class Cell:
     engine: Engine
     data: dict[str, DataPlan]
     """The sets that the cell uses."""
-    recipe: Recipe
+    model: Recipe | ParserRecipe
+
+    @property
+    def recipe(self) -> Recipe:
+        """The model of a cell that labels pairs."""
+        assert isinstance(self.model, Recipe)
+        return self.model
 
     def mining(self, name: str, filters: list[Component[Filter]]) -> MiningPlan:
         data = self.data[name]
@@ -66,7 +81,7 @@ class Cell:
 
     def annotators(self) -> list[Component[Annotator]]:
         """The preferred ones, then any others that will run. Preferring all in this order changes no plan."""
-        plans = [*self.recipe.plans, *(plan for name in self.data for plan in self.layer_plans(name))]
+        plans = [*self.model.plans, *(plan for name in self.data for plan in self.layer_plans(name))]
         used = providers(plans)
 
         def passed_over(annotator: Component[Annotator]) -> int:
@@ -81,19 +96,14 @@ class Cell:
 
     def defaulted(self) -> dict[str, Any]:
         """The cell's config with every default filled in and every path absolute."""
-        base, recipe = self.engine.base.resolve(), self.recipe
+        base = self.engine.base.resolve()
         top = asdict(self.config.experiment, recurse=False, filter=lambda key, _: key.name != "sweep")
         return top | {
             "executor": top["executor"] and _table(self.engine.build(Executor, top["executor"])),
             "plugins": [str(base / expand(path)) for path in self.config.experiment.plugins],
             "annotators": [_table(each) for each in self.annotators()],
             "data": {name: _defaulted_data(data, base) for name, data in self.data.items()},
-            "model": {
-                "filters": [_table(step.filter) for step in recipe.filters],
-                "encoders": [_table(encoder) for encoder in recipe.encoders],
-                "classifier": _table(recipe.classifier),
-                "prior": recipe.prior,
-            },
+            "model": _defaulted_model(self.model, self.config.model, base),
             "evaluation": asdict(self.config.evaluation),
         }
 
@@ -133,6 +143,8 @@ def plan_experiment(
             engine = Engine(registry, jobs=top.jobs, executor=top.executor, base=base, cache=top.cache)
         combinations = list(sweep.cells(tables))
         configs = [parse_config(each.tables) for each in combinations]
+        if len({config.model.parses for config in configs}) > 1:
+            raise DiscoFrameError("sweep: parsers and models of pairs are scored differently. Run each on its own.")
         if len({each.positions for each in combinations}) > 1:
             configs = with_default_dev(configs)
         planner = _Planner(engine, dry_run)
@@ -160,8 +172,15 @@ class _Planner:
         with located("annotators"):
             engine = self._engine.variant(config.experiment.annotators, config.experiment.seed)
         model, evaluation = config.model, config.evaluation
-        recipe = plan_recipe(engine, model.encoders, model.classifier, model.filters, prior=model.prior, prefix="model")
-        if evaluation.pretrain and not recipe.classifier.api.continues:
+        recipe: Recipe | ParserRecipe
+        if model.parses:
+            with located("model"):
+                recipe = plan_parser(engine, model.parser, model.start and expand(model.start))
+        else:
+            recipe = plan_recipe(
+                engine, model.encoders, model.classifier, model.filters, prior=model.prior, prefix="model"
+            )
+        if isinstance(recipe, Recipe) and evaluation.pretrain and not recipe.classifier.api.continues:
             raise DiscoFrameError(
                 f"evaluation.pretrain: {recipe.classifier} cannot go on from an earlier model. Mix the sets in train."
             )
@@ -229,6 +248,9 @@ def _with_default_model(tables: dict[str, Any], settings: Mapping[str, Any], reg
     """Write out the default components whose options are to be set or swept."""
     if not isinstance(model := tables.get("model", {}), Mapping):
         return tables
+    keys = [*(f"model.{key}" for key in model), *settings, *sweep.axes(tables)]
+    if any(key.startswith(("model.parser", "model.start")) for key in keys):
+        return tables
     model = {"classifier": registry.defaults.classifier, **model}
     if any("model.encoders." in key for key in (*settings, *sweep.axes(tables))):
         with located("model.classifier"):
@@ -267,6 +289,18 @@ def _table(component: Component[BaseComponent]) -> dict[str, Any]:
         if name in table:
             table[name] = portable(kind, table[name], resolved[name])
     return table
+
+
+def _defaulted_model(recipe: Recipe | ParserRecipe, table: ModelTable, base: Path) -> dict[str, Any]:
+    if isinstance(recipe, ParserRecipe):
+        start = str(base / table.start) if table.start and (base / table.start).exists() else table.start
+        return {"parser": _table(recipe.parser), "start": start, "threshold": table.threshold}
+    return {
+        "filters": [_table(step.filter) for step in recipe.filters],
+        "encoders": [_table(encoder) for encoder in recipe.encoders],
+        "classifier": _table(recipe.classifier),
+        "prior": recipe.prior,
+    }
 
 
 def _defaulted_data(data: DataPlan, base: Path) -> dict[str, Any]:

@@ -13,7 +13,6 @@ from discoframe.data.funnel import Stage
 from discoframe.errors import DiscoFrameError
 from discoframe.experiment.comparison import Comparison, compare_with, same_pairs
 from discoframe.experiment.fits import Target
-from discoframe.experiment.outcome import CellOutcome
 from discoframe.experiment.sweep import show
 from discoframe.files import run_folder
 from discoframe.stages.model import Model
@@ -33,7 +32,7 @@ class Results:
     """Runs with the same signature give the same numbers."""
     versions: dict[str, str]
     rows: list[Row]
-    """A row for each cell, test set and task, with the fields of `Scores`."""
+    """A row for each cell, test set and task, with the fields of `Scores`, or of `ParserScores` and a `Measure`."""
     dev_rows: list[Row]
     """The same on the development part, if there is one."""
     comparisons: list[Row]
@@ -45,18 +44,19 @@ class Results:
     config: dict[str, Any]
     """The chosen cell's config, with every default filled in."""
     sweep: dict[str, list[Any]]
-    learning_curve: list[Row]
+    learning_curve: list[Row] = field(factory=list)
     """The chosen cell's rows at each `fraction` of its training pairs."""
-    audit: list[Row]
+    audit: list[Row] = field(factory=list)
     """The leak audit of the chosen cell."""
-    samples: list[Row]
+    samples: list[Row] = field(factory=list)
     """A few training pairs for each cue."""
-    features: dict[str, list[Row]]
+    features: dict[str, list[Row]] = field(factory=dict)
     """The final model's most telling features for each label, if its classifier can say."""
     notes: list[str]
-    model: Model | None = None
-    """The chosen cell's model, fitted on all training data."""
-    outcomes: Sequence[CellOutcome] = field(factory=tuple)
+    model: Model | Any = None
+    """The chosen cell's `Model` or `ParserModel`, fitted on all training data."""
+    outcomes: Sequence[Any] = field(factory=tuple)
+    """What each cell predicted for each set."""
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
@@ -78,12 +78,19 @@ class Results:
         """The chosen cell's funnel."""
         return [Stage.from_dict(stage) for stage in self.cells[self.chosen]["funnel"]]
 
+    @property
+    def of_parsers(self) -> bool:
+        """Whether its rows score parsers, and not models of pairs."""
+        return "parser" in self.config["model"]
+
     def compare(self, cell: int, other: int, test: str | None = None) -> Comparison:
         """How far `cell` is above `other` in the mean over the tasks of a test set, by default the first.
 
         The p-value is from the same paired test as `comparisons`, and is not corrected.
         """
         evaluation = self.config["evaluation"]
+        if self.of_parsers:
+            raise DiscoFrameError("parsers are compared with the first cell only: see `comparisons`.")
         target = Target(test or evaluation["test"][0], "test")
         sides = [[each for each in self.outcomes if (each.cell, each.target) == (n, target)] for n in (cell, other)]
         if not same_pairs(*sides):
@@ -101,12 +108,15 @@ class Results:
         return {"format": run_folder.FORMAT, **stored}
 
     def _flat(self) -> list[Row]:
+        main, rest = (
+            ("f1", ("precision", "recall")) if self.of_parsers else ("accuracy", ("macro_f1", "majority", "kappa"))
+        )
         return [
             {"cell": row["cell"]}
             | {key: value if isinstance(value, int | float) else show(value) for key, value in row["settings"].items()}
-            | {key: row[key] for key in ("test", "task", "pairs", "accuracy")}
-            | dict(zip(("accuracy_low", "accuracy_high"), row["accuracy_interval"] or (None, None), strict=True))
-            | {key: row[key] for key in ("macro_f1", "majority", "kappa", "p")}
+            | {key: row[key] for key in ("test", "task", "documents" if self.of_parsers else "pairs", main)}
+            | dict(zip((f"{main}_low", f"{main}_high"), row[f"{main}_interval"] or (None, None), strict=True))
+            | {key: row[key] for key in (*rest, "p")}
             for row in self.rows
         ]
 

@@ -1,6 +1,7 @@
 """Running a planned experiment."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from attrs import evolve
 
@@ -15,6 +16,7 @@ from discoframe.experiment.fitting import fit_and_test, fit_whole
 from discoframe.experiment.groups import Group, groups_of
 from discoframe.experiment.inspection import audit, learning_curve
 from discoframe.experiment.outcome import CellOutcome, rows_of, scored_on
+from discoframe.experiment.parsers import run_parsers
 from discoframe.experiment.planning import Cell, Plan
 from discoframe.experiment.results import Results, Row, plain
 from discoframe.experiment.signature import sign
@@ -25,48 +27,46 @@ from discoframe.stages.model import Model
 
 
 def run_plan(plan: Plan) -> Results:
-    engine, cells, memo = plan.engine, plan.cells, Memo()
-    with engine:
-        engine.registry.notify("run_started", RunStarted(plan.name, len(cells)))
+    with plan.engine as engine:
+        engine.registry.notify("run_started", RunStarted(plan.name, len(plan.cells)))
         signature, versions = sign(plan)
-        data = data_of_cells(cells, memo)
-        groups, first = groups_of(cells, data, memo), cells[0].config.evaluation
-        # Where one model is all that there is to fit, and no dev part is to rejoin its pairs, it is the final model.
-        only_model = len(cells) == groups[0].size == 1 and not first.pairwise and not {*first.dev} & {*first.train}
-        outcomes, stages = fit_and_test(engine, groups, "fit and test", announce=True, keep_models=only_model)
-        cell = choosing.choose(cells, choosing.mean_scores(cells, outcomes, choosing.deciding_part(cells)))
-        split, tested = data[cell.number].split, scored_on(outcomes, cell.number, "test")
-        model = outcomes[0].model or _final_model(cell, cells, memo)
-        comparisons = compare_cells(outcomes, first.metric, first.folds, cell.engine.seed)
-        rows: dict[str, list[Row]] = {"test": [], "dev": []}
-        for outcome, scores in zip(outcomes, rows_of(outcomes, tested), strict=True):
-            rows[outcome.target.part].append(_row(cells[outcome.cell], outcome, scores, comparisons, signature))
-        stored = {
-            "rows": rows["test"],
-            "dev_rows": rows["dev"],
-            "comparisons": comparisons,
-            "cells": [_cell_row(each, data[each.number].split, stages[each.number]) for each in cells],
-            "config": cell.defaulted(),
-            "sweep": plan.sweep,
-            "learning_curve": learning_curve(cell, data[cell.number], memo, tested),
-            "audit": audit(cell, split, memo),
-            "samples": sample_pairs(
-                split.train.pairs, split.sets[cell.config.train].corpus.pairs, cell.recipe, cell.engine.seed
-            ),
-            "features": {label: [each._asdict() for each in own] for label, own in model.features().items()},
-            "notes": [*plan.notes, *_notes(cells, cell, outcomes, rows["test"])],
-        }
-    results = Results(
-        name=plan.name,
-        signature=signature,
-        versions=versions,
-        chosen=cell.number,
-        model=model,
-        outcomes=outcomes,
-        **plain(stored),
-    )
+        found = (run_parsers if plan.cells[0].config.model.parses else _run_on_pairs)(plan, signature)
+    live = {name: found.pop(name) for name in ("model", "outcomes")}
+    found |= {"config": plan.cells[found["chosen"]].defaulted(), "sweep": plan.sweep}
+    found["notes"] = [*plan.notes, *found["notes"]]
+    results = Results(name=plan.name, signature=signature, versions=versions, **live, **plain(found))
     engine.registry.notify("run_finished", RunFinished(plan.name, tuple(results.rows)))
     return results
+
+
+def _run_on_pairs(plan: Plan, signature: str) -> dict[str, Any]:
+    cells, memo = plan.cells, Memo()
+    data = data_of_cells(cells, memo)
+    groups, first = groups_of(cells, data, memo), cells[0].config.evaluation
+    # Where one model is all that there is to fit, and no dev part is to rejoin its pairs, it is the final model.
+    only_model = len(cells) == groups[0].size == 1 and not first.pairwise and not {*first.dev} & {*first.train}
+    outcomes, stages = fit_and_test(plan.engine, groups, "fit and test", announce=True, keep_models=only_model)
+    cell = choosing.choose(cells, choosing.mean_scores(cells, outcomes, choosing.deciding_part(cells)))
+    split, tested, seed = data[cell.number].split, scored_on(outcomes, cell.number, "test"), cell.engine.seed
+    model = outcomes[0].model or _final_model(cell, cells, memo)
+    comparisons = compare_cells(outcomes, first.metric, first.folds, seed)
+    rows: dict[str, list[Row]] = {"test": [], "dev": []}
+    for outcome, scores in zip(outcomes, rows_of(outcomes, tested), strict=True):
+        rows[outcome.target.part].append(_row(cells[outcome.cell], outcome, scores, comparisons, signature))
+    return {
+        "chosen": cell.number,
+        "rows": rows["test"],
+        "dev_rows": rows["dev"],
+        "comparisons": comparisons,
+        "cells": [_cell_row(each, data[each.number].split, stages[each.number]) for each in cells],
+        "learning_curve": learning_curve(cell, data[cell.number], memo, tested),
+        "audit": audit(cell, split, memo),
+        "samples": sample_pairs(split.train.pairs, split.sets[cell.config.train].corpus.pairs, cell.recipe, seed),
+        "features": {label: [each._asdict() for each in own] for label, own in model.features().items()},
+        "notes": list(_notes(cells, cell, outcomes, rows["test"])),
+        "model": model,
+        "outcomes": outcomes,
+    }
 
 
 def _final_model(cell: Cell, cells: Sequence[Cell], memo: Memo) -> Model:

@@ -14,6 +14,7 @@ from discoframe.plugin.component import Component
 from discoframe.plugin.kinds import BaseComponent
 from discoframe.plugin.options import file_options, values_of
 from discoframe.runtime.keys import ENGINE, contents, installed_version, source_digest, source_of
+from discoframe.stages.recipe import Recipe
 
 _LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "nltk", "PyStemmer")
 
@@ -47,7 +48,7 @@ def sign(plan: Plan) -> tuple[str, dict[str, str]]:
 
 
 def _components(cell: Cell) -> Iterator[Component[BaseComponent]]:
-    yield from cell.recipe.components
+    yield from cell.model.components
     yield from cell.annotators()
     for data in cell.data.values():
         yield from dict.fromkeys(reader for _, reader in data.inputs.files)
@@ -76,7 +77,9 @@ def _settings(cell: Cell) -> list[Any]:
             paths = values_of(component.instance)[name]
             options[name] = contents(map(Path, [paths] if isinstance(paths, str) else paths))
         components.append([component.kind, component.name, options])
-    return [data, components, cell.recipe.prior, asdict(cell.config.evaluation)]
+    model = cell.model
+    rest = model.prior if isinstance(model, Recipe) else [model.start_key, cell.config.model.threshold]
+    return [data, components, rest, asdict(cell.config.evaluation)]
 
 
 def _encoded(*values: object) -> bytes:

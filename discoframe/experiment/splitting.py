@@ -4,6 +4,8 @@
 2. Documents that a test or dev set has in common with a training set are divided between them (`_shared_documents`).
 3. Training then loses each pair that overlaps a held-out pair, and dev each that overlaps a test pair (`_leaks`).
 4. Cross-validation deals whole documents into folds, and applies rule 3 to each (`folds`).
+
+A parser's documents are split by the same rules, through pairs that stand for them (see `parsers.py`).
 """
 
 import re
@@ -22,7 +24,6 @@ from discoframe.errors import DiscoFrameError
 from discoframe.experiment.config import Config, Side
 from discoframe.experiment.datasets import DataSet, named
 from discoframe.experiment.sampling import SALT, Mask, Subset, first_rows, sample_order
-from discoframe.stages.train import require_labels
 
 LONG_SPAN_WORDS = 8
 """A span of so many words does not turn up twice by chance."""
@@ -54,6 +55,10 @@ class Rules:
         sets = table.train, table.pretrain, table.test, table.dev or ()
         shares, leaks = (table.test_share, table.dev_share), (table.shared_documents, table.remove_leaks)
         return cls(config.experiment.seed, *sets, *shares, table.folds, *leaks)
+
+    def for_final_model(self) -> Self:
+        """A dev part that came from a training set is trained on again. A test pair never is."""
+        return evolve(self, dev=tuple([name for name in self.dev if name not in self.train]))
 
     @property
     def training_sets(self) -> list[str]:
@@ -88,8 +93,6 @@ class Fold:
 
 def split_sets(data_sets: tuple[DataSet, ...], rules: Rules) -> Split:
     sets, first = {each.name: each for each in data_sets}, rules.train[0]
-    if len(rules.train) == 1 and not sets[first].borrow:
-        require_labels(sets[first].pairs)
     if sets[first].part and first in rules.test + rules.dev and not rules.folds:
         raise DiscoFrameError(
             f"data.{first}.part: a set that is split for training and testing cannot also name a part."

@@ -11,7 +11,7 @@ from discoframe.plugin.options import NONE, parse_choice
 MOST_CELLS = 10_000
 
 _FIXED = ("name", "jobs", "executor", "cache", "plugins", "sweep", "evaluation.folds", "evaluation.metric")
-_ONE_COMPONENT = ("classifier", "reader", "executor")
+_ONE_COMPONENT = ("classifier", "parser", "reader", "executor")
 _COMPONENTS = ("encoders", "filters", "miners", "annotators")
 
 

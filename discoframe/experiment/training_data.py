@@ -12,6 +12,7 @@ from discoframe.experiment.planning import Cell
 from discoframe.experiment.sampling import Sizes, Subset, wanted_sizes
 from discoframe.experiment.splitting import Rules, Split, split_sets, without_leaks
 from discoframe.stages.filter import FilterStep
+from discoframe.stages.train import require_labels
 
 
 @frozen
@@ -23,7 +24,7 @@ class CellData:
 
 def data_of_cells(cells: Sequence[Cell], memo: Memo) -> list[CellData]:
     """Cells that differ only in the training set's filters get equally many training pairs."""
-    splits = [memo.call(split_sets, build_sets(cell, cells, memo), Rules.of(cell.config)) for cell in cells]
+    splits = [_split(cell, cells, Rules.of(cell.config), memo) for cell in cells]
     filtered = [_filtered(cell, cells, split, memo) for cell, split in zip(cells, splits, strict=True)]
     rivals: dict[Split, set[Split]] = {split: set() for split in splits}
     for split, data in zip(splits, filtered, strict=True):
@@ -35,11 +36,16 @@ def data_of_cells(cells: Sequence[Cell], memo: Memo) -> list[CellData]:
 
 
 def final_data(cell: Cell, cells: Sequence[Cell], memo: Memo) -> CellData:
-    """The final model's pairs: the dev part too, if it came from a training set, and never a test pair."""
-    rules = Rules.of(cell.config)
-    rules = evolve(rules, dev=tuple([name for name in rules.dev if name not in rules.train]))
-    split = memo.call(split_sets, build_sets(cell, cells, memo), rules)
+    split = _split(cell, cells, Rules.of(cell.config).for_final_model(), memo)
     return _sized(cell, cells, _filtered(cell, cells, split, memo), set(), memo)
+
+
+def _split(cell: Cell, cells: Sequence[Cell], rules: Rules, memo: Memo) -> Split:
+    sets = build_sets(cell, cells, memo)
+    [first] = [each for each in sets if each.name == rules.train[0]]
+    if len(rules.train) == 1 and not first.borrow:
+        memo.call(require_labels, first.pairs)
+    return memo.call(split_sets, sets, rules)
 
 
 def _filtered(cell: Cell, cells: Sequence[Cell], split: Split, memo: Memo) -> CellData:

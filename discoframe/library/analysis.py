@@ -14,7 +14,6 @@ from discoframe.data.labels import normal
 from discoframe.data.relation import Relation
 from discoframe.data.sentence import Range
 from discoframe.errors import DiscoFrameError, suggest
-from discoframe.library.models import load
 from discoframe.library.pairs import TextInput, open_documents
 from discoframe.plugin.component import Choice
 from discoframe.plugin.kinds import Miner, Parser
@@ -22,6 +21,7 @@ from discoframe.plugin.registry import Registry
 from discoframe.report import marked, relations
 from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.inputs import PathLike
+from discoframe.stages.loading import load_model, model_of_pairs
 from discoframe.stages.model import Model
 from discoframe.stages.parse import Parse, ParserModel
 from discoframe.stages.sharding import shards
@@ -63,6 +63,10 @@ class Analysis(Sequence[Relation]):
     def _repr_html_(self) -> str:
         return marked.fragment(self.document, self.relations)
 
+    def to_document(self) -> Document:
+        """The text with these relations: the form in which to correct them, and to train a parser on the result."""
+        return Document(self.document.id, self.document.text, relations=self.relations)
+
     def to_html(self) -> str:
         """A page that marks the relations in the text, and needs no other file."""
         return "".join(marked.page([(self.document, self.relations)]))
@@ -75,10 +79,10 @@ class Analysis(Sequence[Relation]):
 class Analyzer:
     """Finds the relations in running text. It loads its models once and never changes, so threads may share it.
 
-    `model` is a parser, or a model of pairs. Such a model and `miner` replace those for pairs with no cue, and
-    `cued_model` and `cued_miner` those for pairs with one.
-    `labels` keeps only these labels or classes, and `without` leaves them out. `types` is "explicit",
-    "implicit" or both. `threshold` is the least score, in place of each type's default.
+    `model` is a parser: "default", "accurate" or your own. Or it is a model of pairs, which then labels the spans that
+    have no cue, as `cued_model` does those with one. `miner` and `cued_miner` add pairs to those that are found.
+    `labels` keeps only these labels or classes, and `without` leaves them out. `types` keeps only these types.
+    `threshold` is the least score, in place of each type's default.
     """
 
     def __init__(
@@ -104,7 +108,13 @@ class Analyzer:
         self._types, known = set(_names(types) or self._model.fitted.types), set(self._model.labels)
         for name in self._types.difference(self._model.fitted.types):
             raise DiscoFrameError(f'there is no type "{name}". {suggest(name, self._model.fitted.types)}')
-        self.labels = tuple(sorted((_matching(labels, known) or known) - _matching(without, known)))
+        self._wanted, self._unwanted = _names(labels), _names(without)
+        # Only a miner can give a label that is not known beforehand.
+        for name in () if miner or cued_miner else self._wanted + self._unwanted:
+            if not any(_is_named(label, [name]) for label in known):
+                choices = {part for label in known for part in (label, *label.split("."))}
+                raise DiscoFrameError(f'no model in use gives the label "{name}". {suggest(name, choices)}')
+        self.labels = tuple(sorted(filter(self._shows, known)))
         """Those that it can give."""
 
     def analyze(self, text: str | Document) -> Analysis:
@@ -142,8 +152,11 @@ class Analyzer:
 
         return analyses()
 
+    def _shows(self, label: str) -> bool:
+        return (not self._wanted or _is_named(label, self._wanted)) and not _is_named(label, self._unwanted)
+
     def _chosen(self, document: Document, parse: Parse) -> Analysis:
-        labels = set(self.labels)
+        labels = set(filter(self._shows, {each.label or "" for each in parse.relations}))
         chosen = tuple([each for each in parse.relations if each.label in labels and each.type in self._types])
         return Analysis(document, chosen, tuple(parse.units), next(iter(parse.skipped), None))
 
@@ -171,21 +184,23 @@ def _default_parser() -> ParserModel:
 
 
 def _parser(parts: dict[str, Any], annotators: Choices, registry: Registry | None) -> ParserModel:
-    """The user's parser, or else the default one with the user's models and miners as its options."""
+    """The user's parser or the packaged one, combined with any models of pairs and miners."""
     engine = Engine(registry, annotators=annotators, jobs=1)
     for name, part in parts.items():
         if name.endswith("miner"):
             if "mine" not in (built := engine.build(Miner, part).checked()).defined:
-                raise DiscoFrameError(
-                    f"{built} pairs spans of different documents. Choose one that works on each alone."
-                )
+                raise DiscoFrameError(f"{built} pairs spans of different documents. Choose one for each alone.")
             parts[name] = built.api
+        elif name == "cued_model":
+            parts[name] = model_of_pairs(part, engine.annotators, engine.registry)
         elif not isinstance(part, Model | ParserModel):
-            parts[name] = load(part, annotators=engine.annotators, registry=engine.registry)
-    if not isinstance(model := parts.get("model"), ParserModel):
-        model = ParserModel.untrained(engine, engine.build(Parser, {"use": engine.registry.defaults.parser, **parts}))
-    elif len(parts) > 1:
-        raise DiscoFrameError("a parser finds and labels its own spans. Leave out the other models and miners.")
+            parts[name] = load_model(part, engine.annotators, engine.registry)
+    own = isinstance(parts.get("model"), ParserModel)
+    model = parts.pop("model") if own else load_model("default", engine.annotators, engine.registry)
+    assert isinstance(model, ParserModel)
+    if parts:
+        combined = engine.build(Parser, {"use": engine.registry.defaults.combiner, "parser": model, **parts})
+        model = ParserModel.untrained(engine, combined)
     model.plan.check()
     return model
 
@@ -194,12 +209,7 @@ def _names(given: str | Iterable[str]) -> tuple[str, ...]:
     return tuple([normal(name) for each in ([given] if isinstance(given, str) else given) for name in each.split(",")])
 
 
-def _matching(given: str | Iterable[str], known: set[str]) -> set[str]:
-    """The labels that are named in full, or by any one of their levels."""
-    found: set[str] = set()
-    for name in _names(given):
-        if not (labels := {label for label in known if name in (label, *label.split("."))}):
-            choices = {part for label in known for part in (label, *label.split("."))}
-            raise DiscoFrameError(f'no model in use gives the label "{name}". {suggest(name, choices)}')
-        found |= labels
-    return found
+def _is_named(label: str, names: Iterable[str]) -> bool:
+    """In full, by one of its levels, or by a level's last word, as `negative-condition` is by `condition`."""
+    levels = label.split(".")
+    return not {label, *levels, *(level.rpartition("-")[2] for level in levels)}.isdisjoint(names)

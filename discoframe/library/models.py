@@ -1,27 +1,22 @@
 """Training, loading and evaluating models."""
 
-import os
-from pathlib import Path
 from typing import Any
 
 from attrs import evolve
 
 from discoframe.data.funnel import why_empty
 from discoframe.data.labels import normal
-from discoframe.errors import DiscoFrameError, located
+from discoframe.errors import DiscoFrameError
 from discoframe.evaluation.metrics import Predictions
 from discoframe.evaluation.scores import Scores, score, unknown_labels
-from discoframe.files import model_folder
 from discoframe.library.pairs import PairInput, as_pairs
 from discoframe.plugin.component import Choice
-from discoframe.plugin.kinds import Parser
 from discoframe.plugin.registry import Registry
 from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.inputs import PathLike
+from discoframe.stages.loading import load_model, model_of_pairs
 from discoframe.stages.model import Model
-from discoframe.stages.parse import ParserModel
-from discoframe.stages.recipe import Prior, plan_recipe
-from discoframe.stages.saving import SavedModel
+from discoframe.stages.recipe import Prior
 from discoframe.stages.train import fit_model, labelled, plan_training
 
 
@@ -52,33 +47,16 @@ def load(path: PathLike, *, annotators: Choices = (), registry: Registry | None 
     """Open a saved `Model` or `ParserModel`. Its components are found by name in the registry; its files run no code.
 
     `annotators` replace those that it was trained with, for the layers that they provide. In place of a path, you may
-    name a classifier or a parser that needs no training.
+    name a packaged parser, or a classifier or a parser that needs no training.
     """
-    if not os.path.lexists(Path(path, model_folder.DESCRIPTION)):
-        engine, choice = Engine(registry, annotators=annotators, jobs=1), os.fspath(path)
-        name = choice.partition(":")[0]
-        entries = [each for each in engine.registry.entries() if name in (each.name, each.qualified)]
-        if any(each.kind == "parser" for each in entries):
-            return ParserModel.untrained(engine, engine.build(Parser, choice))
-        if any(each.kind == "classifier" for each in entries):
-            return Model.untrained(plan_recipe(engine, classifier=choice))
-    saved = SavedModel.unpack(model_folder.reader(Path(path)), Path(path))
-    with located(str(path)):
-        return (ParserModel if saved.parser else Model).from_saved(saved, registry, annotators)
-
-
-def pair_model(model: Model | PathLike, annotators: Choices, registry: Registry | None) -> Model:
-    found = model if isinstance(model, Model | ParserModel) else load(model, annotators=annotators, registry=registry)
-    if not isinstance(found, Model):
-        raise DiscoFrameError(f"{model} is a parser, which takes running text and not pairs. Use it with `analyze`.")
-    return found
+    return load_model(path, annotators, registry)
 
 
 def evaluate(
     model: Model | PathLike, pairs: PairInput, *, jobs: int | None = None, registry: Registry | None = None
 ) -> Scores:
     """Score a model, or a saved one, on labelled pairs. A gold label that the model lacks counts against it."""
-    model = pair_model(model, (), registry)
+    model = model_of_pairs(model, (), registry)
     with Engine(registry, jobs=jobs) as engine:
         gold = labelled(as_pairs(engine, pairs))
         if not len(gold):

@@ -135,10 +135,16 @@ def as_pairs(engine: Engine, pairs: PairInput) -> PairSet:
 
 
 def open_documents(
-    engine: Engine, texts: TextInput, reader: Choice | None, skip_bad_files: bool = False, also: tuple[str, ...] = ()
+    engine: Engine,
+    texts: TextInput,
+    reader: Choice | None,
+    skip_bad_files: bool = False,
+    also: tuple[str, ...] = (),
+    *,
+    marked: bool = False,
 ) -> tuple[ReadingJob, Inputs]:
     paths, given = _paths_and_documents(texts)
-    inputs = find_inputs(engine, paths, "documents", reader, also) if paths else Inputs(())
+    inputs = find_inputs(engine, paths, "pairs" if marked else "documents", reader, also) if paths else Inputs(())
     return ReadingJob(engine, inputs, given, skip_bad_files=skip_bad_files), inputs
 
 

@@ -92,6 +92,10 @@ class Reader(BaseComponent):
         """What mining calls. It may yield a huge document in pieces, each with its `start`."""
         return self.read(source)
 
+    def read_documents(self, source: Source) -> Iterable[Document | Pair | Record | Drop]:
+        """What is called to train or score a parser. A reader of pairs may give their documents, with `relations`."""
+        return self.read(source)
+
     def relabel(self, sources: Sequence[Source], labels: Iterable[str]) -> Iterable[str]:
         """Optional: the files' lines again, with a label for each item that `read` gave, for `predict` to write."""
         raise NotImplementedError

@@ -30,6 +30,11 @@ class Defaults:
     readers: dict[str, str] = field(factory=dict)
     """The reader of `documents` and of `pairs` for a file that no reader claims."""
     parser: Any = None
+    """The one that `train` uses."""
+    models: dict[str, str] = field(factory=dict)
+    """The packaged parsers by name, each as `package:folder`. `analyze` uses `default`."""
+    combiner: Any = None
+    """The parser that adds a user's models of pairs and miners to another."""
 
 
 def load_built_in() -> tuple[ModuleType, Defaults]:

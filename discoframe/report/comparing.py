@@ -10,6 +10,7 @@ from attrs import asdict
 from discoframe.data.hashing import group_keys
 from discoframe.data.labels import normal
 from discoframe.data.pairset import PairSet
+from discoframe.errors import DiscoFrameError
 from discoframe.evaluation.metrics import Predictions
 from discoframe.evaluation.scores import score
 from discoframe.evaluation.significance import Metric, holm, randomisation_tests
@@ -33,6 +34,8 @@ class _Entrant(NamedTuple):
 def comparison_table(folders: Sequence[Path], metric: Metric) -> Table:
     """Each run's chosen cell on each test and task. Later runs are tested against the first."""
     runs = [Results.load(folder) for folder in folders]
+    if any(run.of_parsers for run in runs):
+        raise DiscoFrameError("compare takes runs on pairs. To compare parsers, sweep `model.parser` in one run.")
     names = [run.name for run in runs]
     names = names if len(set(names)) == len(names) else list(map(str, folders))
     contests: dict[tuple[str, str], list[_Entrant]] = {}

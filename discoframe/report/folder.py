@@ -49,7 +49,7 @@ def write_run(results: Results, path: Path) -> None:
             with (folder / run_folder.predictions_name(outcome.target.name)).open("ab") as file:
                 file.writelines(msgspec.json.encode(line) + b"\n" for line in outcome.records())
         # If it cannot be saved, the plan's notes said so before the run.
-        if results.model and not results.model.recipe.unsaveable:
+        if results.model and not results.model.unsaveable:
             results.model.save(folder / run_folder.MODEL)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from discoframe.experiment.outcome import CellOutcome, scored_on
+from discoframe.experiment.parsers import ParserOutcome
 from discoframe.experiment.results import Results
 from discoframe.experiment.sweep import show
 from discoframe.report import tables
@@ -20,36 +21,61 @@ def render(results: Results, figures: Mapping[str, str]) -> str:
         loader=PackageLoader("discoframe.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     inline = {name: svg[svg.index("<svg") :] for name, svg in figures.items()}
-    tested = scored_on(results.outcomes, results.chosen, "test")
-    model, errors = results.config["model"], _errors(tested)
+    tested: list[Any] = scored_on(results.outcomes, results.chosen, "test")
+    model, rows = results.config["model"], tables.chosen_rows(results)
+    if results.of_parsers:
+        parts, errors = [model["parser"]["use"]], _mistakes(tested)
+        wrong, details = sum(len(each.comparison.mistakes) for each in tested), [tables.parser_tables(r) for r in rows]
+    else:
+        parts, errors = [show([each["use"] for each in model["encoders"]]), model["classifier"]["use"]], _errors(tested)
+        wrong = sum(int((each.predictions.gold[0] != each.predictions.predicted[0]).sum()) for each in tested)
+        details = [[tables.score_tables(row)[0], *tables.subset_tables(row)] for row in rows]
     return environment.get_template("report.html").render(
         results=results,
-        model=" → ".join([show([each["use"] for each in model["encoders"]]), model["classifier"]["use"]]),
+        model=" → ".join(parts),
         evaluation=results.config["evaluation"],
         summary=tables.chosen_table(results),
         sweep=tables.sweep_table(results) if len(results.cells) > 1 else None,
         sweep_figure=inline.pop("sweep.svg", None),
         curves=list(inline.values()),
-        details=[
-            {"row": row, "tables": [tables.score_tables(row)[0], *tables.subset_tables(row)]}
-            for row in tables.chosen_rows(results)
-        ],
+        details=[{"row": row, "tables": own} for row, own in zip(rows, details, strict=True)],
         audit=tables.audit_table(results),
         funnel=funnel_table(results.funnel),
-        errors=errors,
-        wrong=sum(int((each.predictions.gold[0] != each.predictions.predicted[0]).sum()) for each in tested),
+        errors=sorted(errors, key=lambda error: -error["score"]),
+        wrong=wrong,
         choices={key: sorted({error[key] for error in errors} - {""}) for key in ("set", "gold", "predicted", "cue")},
-        settings=[(kind, show(model[kind])) for kind in ("filters", "encoders", "classifier")],
+        settings=[(key, show(value)) for key, value in model.items() if key != "prior"],
     )
 
 
+def _sample(size: int, sets: int) -> list[int]:
+    """The positions of a seeded sample of one set's errors."""
+    return sorted(np.random.default_rng(0).permutation(size)[: max(_MOST_ERRORS // sets, 1)].tolist())
+
+
+def _mistakes(outcomes: Sequence[ParserOutcome]) -> list[dict[str, Any]]:
+    return [
+        {
+            "set": outcome.target.name,
+            "gold": relation.label if missed else "nothing",
+            "predicted": "nothing" if missed else relation.label,
+            "score": max(relation.score, 0),
+            "cue": relation.cue or "",
+            "record": relation,
+        }
+        for outcome in outcomes
+        for relation, missed in map(
+            outcome.comparison.mistakes.__getitem__, _sample(len(outcome.comparison.mistakes), len(outcomes))
+        )
+    ]
+
+
 def _errors(outcomes: Sequence[CellOutcome]) -> list[dict[str, Any]]:
-    """A seeded sample of each test's errors, the most confident first."""
     errors = []
     for outcome in outcomes:
         predictions, probabilities = outcome.predictions, outcome.probabilities
         wrong = np.flatnonzero(predictions.gold[0] != predictions.predicted[0])
-        rows = np.sort(np.random.default_rng(0).permutation(wrong)[: max(_MOST_ERRORS // len(outcomes), 1)])
+        rows = wrong[_sample(len(wrong), len(outcomes))]
         errors += [
             {
                 "set": outcome.target.name + f": {outcome.task.name}" * outcome.task.balanced,
@@ -61,4 +87,4 @@ def _errors(outcomes: Sequence[CellOutcome]) -> list[dict[str, Any]]:
             }
             for row, record in zip(rows, outcome.pairs.take(rows).records(), strict=True)
         ]
-    return sorted(errors, key=lambda error: -error["score"])
+    return errors

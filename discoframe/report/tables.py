@@ -60,6 +60,38 @@ def summary_table(rows: Sequence[Mapping[str, Any]], title: str) -> Table:
     return Table(title, header, lines, range(len(keys)), note=INTERVALS)
 
 
+def parser_tables(scores: Mapping[str, Any], title: str = "") -> list[Table]:
+    """A parser's scores by label, and then by measure."""
+    note = f"A relation is right with the gold class and connective, and both spans at a word F1 of 0.7. {INTERVALS}"
+    return [
+        _measure_table(f"By class{title}", ["class"], [([name], own) for name, own in scores["per_label"].items()], ""),
+        _measure_table(
+            f"Scores{title}", ["measure"], [([name], own) for name, own in scores["measures"].items()], note
+        ),
+    ]
+
+
+def _measure_table(
+    title: str, keys: list[str], rows: Sequence[tuple[list[str], Mapping[str, Any]]], note: str
+) -> Table:
+    lines = [
+        [
+            *names,
+            f"{m['gold']:,}",
+            f"{m['found']:,}",
+            percent(m["precision"]),
+            percent(m["recall"]),
+            with_interval(m, "f1"),
+        ]
+        for names, m in rows
+    ]
+    return Table(title, [*keys, "gold", "found", "precision", "recall", "F1"], lines, range(len(keys)), note=note)
+
+
+def detail_tables(results: Results, row: Mapping[str, Any], title: str = "") -> list[Table]:
+    return parser_tables(row, title) if results.of_parsers else [*score_tables(row, title), *subset_tables(row, title)]
+
+
 def subset_tables(scores: Mapping[str, Any], title: str = "") -> list[Table]:
     """Accuracy by relation type and by cue, where there are several."""
     return [
@@ -99,7 +131,11 @@ def sweep_table(results: Results) -> Table:
             line.append(percent(scores[cell]) if cell in scores else "")
             line += [p_value(p_values.get((name, cell)))] * compared
     basis = "on dev" if results.dev_rows else "by cross-validation, so its own score is a little optimistic"
-    test = "corrected resampled t-test" if evaluation["folds"] else "paired randomisation test by document"
+    test = (
+        "corrected resampled t-test"
+        if evaluation["folds"] and not results.of_parsers
+        else "paired randomisation test by document"
+    )
     tuned = any(len(values) > 1 and not is_seed(key) for key, values in results.sweep.items())
     note = f"Cell {results.chosen} was chosen {basis}." if tuned else "The cells differ only in their seeds."
     note += f" p: against cell 0, by a {test}, Holm-corrected." * bool(p_values)
@@ -112,31 +148,30 @@ def chosen_rows(results: Results) -> list[dict[str, Any]]:
 
 
 def chosen_table(results: Results) -> Table:
-    return summary_table(
-        chosen_rows(results), f"Results of cell {results.chosen}" if len(results.cells) > 1 else "Results"
-    )
+    rows, title = chosen_rows(results), f"Results of cell {results.chosen}" if len(results.cells) > 1 else "Results"
+    if results.of_parsers:
+        return _measure_table(title, ["test", "task"], [([row["test"], row["task"]], row) for row in rows], INTERVALS)
+    return summary_table(rows, title)
 
 
 def all_rows_table(results: Results) -> Table:
     """Every row, one figure to a column, for spreadsheets."""
-    lines = [
-        [
-            str(row["cell"]),
-            *map(show, row["settings"].values()),
-            *(str(row[key]) for key in ("test", "task", "trained_on", "pairs")),
-            *(
-                "" if value is None else f"{100 * value:.2f}"
-                for name in ("accuracy", "macro_f1")
-                for value in (row[name], *(row[f"{name}_interval"] or (None, None)))
-            ),
-            f"{100 * row['majority']:.2f}",
+    unit, metrics, others = "pairs", ["accuracy", "macro_f1"], ["majority"]
+    if results.of_parsers:
+        unit, metrics, others = "documents", ["f1"], ["precision", "recall"]
+
+    def line(row: Mapping[str, Any]) -> list[str]:
+        shares = [value for name in metrics for value in (row[name], *(row[f"{name}_interval"] or (None, None)))]
+        return [
+            *(str(row["cell"]), *map(show, row["settings"].values())),
+            *(str(row[key]) for key in ("test", "task", "trained_on", unit)),
+            *("" if value is None else f"{100 * value:.2f}" for value in (*shares, *map(row.get, others))),
             "" if row["p"] is None else f"{row['p']:.4f}",
         ]
-        for row in results.rows
-    ]
-    figures = [f"{name}{end}" for name in ("accuracy", "macro-F1") for end in ("", " low", " high")]
-    header = ["cell", *results.sweep, "test", "task", "training pairs", "test pairs", *figures, "majority", "p"]
-    return Table("All results", header, lines, range(1, len(results.sweep) + 3), note=INTERVALS)
+
+    figures = [f"{metric_name(name)}{end}" for name in metrics for end in ("", " low", " high")]
+    header = ["cell", *results.sweep, "test", "task", f"training {unit}", f"test {unit}", *figures, *others, "p"]
+    return Table("All results", header, list(map(line, results.rows)), range(1, len(results.sweep) + 3), note=INTERVALS)
 
 
 def curve_table(results: Results) -> Table:
@@ -160,7 +195,7 @@ def metric_of(results: Results) -> str:
 
 
 def metric_name(metric: str) -> str:
-    return metric.replace("macro_f1", "macro-F1")
+    return metric.replace("macro_", "macro-").replace("f1", "F1")
 
 
 def majority(row: Mapping[str, Any], metric: str) -> float:

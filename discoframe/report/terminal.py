@@ -12,9 +12,9 @@ from discoframe.stages.layers import LayerPlan, providers
 
 
 def print_results(console: Console, results: Results) -> None:
-    shown = [funnel_table(results.funnel), tables.audit_table(results)]
+    shown = [funnel_table(results.funnel), *[tables.audit_table(results)] * bool(results.audit)]
     for row in tables.chosen_rows(results) if not results.config["evaluation"]["pairwise"] else ():
-        shown += [*tables.score_tables(row, f": {row['test']}"), *tables.subset_tables(row, f": {row['test']}")]
+        shown += tables.detail_tables(results, row, f": {row['test']}")
     shown += [tables.curve_table(results)] * bool(results.learning_curve)
     shown += [tables.sweep_table(results)] * (len(results.cells) > 1)
     for table in [*shown, tables.chosen_table(results)]:
@@ -27,7 +27,7 @@ def print_results(console: Console, results: Results) -> None:
 def print_plan(console: Console, plan: Plan) -> None:
     """The first cell's stages, the cells, and what is missing."""
     cell = plan.cells[0]
-    evaluation, recipe = cell.config.evaluation, cell.recipe
+    evaluation, recipe = cell.config.evaluation, cell.model
     rows = []
     for name, data in cell.data.items():
         filters = [step.filter for step in data.filters]

@@ -1,11 +1,13 @@
 """Label maps, and the choice of a labelled set's rows by type and label."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from fnmatch import fnmatchcase
 from typing import Any, TypeAlias
 
 from attrs import field, frozen
 
+from discoframe.data.document import Document
 from discoframe.data.labels import normal
 from discoframe.data.record import Record
 from discoframe.errors import DiscoFrameError, located
@@ -42,6 +44,15 @@ class Selection:
                 record.label, record.other_labels = labels[0], tuple(labels[1:])
                 return self._wrong_type(record.type)
         return reason
+
+    def select_relations(self, document: Document) -> Document:
+        """The document with the relations that are chosen. The types that are not count as unmarked."""
+        if document.relations is None:
+            return document
+        relations = [each for each in map(copy, document.relations) if not self.reason_to_drop(each)]
+        annotated = [name for name in document.annotated or sorted(self.types) if not self._wrong_type(name)]
+        nothing_left = document.annotated and not annotated
+        return document.replace(relations=None if nothing_left else tuple(relations), annotated=tuple(annotated))
 
     def _decide(self, record: Record, place: str) -> tuple[str | None, ...]:
         label, kind = normal(record.label or "") or None, normal(record.type or "") or None

@@ -61,7 +61,7 @@ class MiningPlan:
 
     def mine(self, pack: Packing, task: Task) -> MinedShard:
         shard = self.empty_shard()
-        documents = task.documents(shard.read, in_parts=True) if isinstance(task, Files) else task
+        documents = task.documents(shard.read, method="parts") if isinstance(task, Files) else task
         for some in sharding.shards(documents):
             shard.blocks += pack(self.records(self.layers.annotate_documents(some), shard))
         shard.complete &= not shard.read.bad_files

@@ -115,6 +115,11 @@ class Model:
             evidence = self.classifier.features() if isinstance(self.classifier, HasFeatures) else ()
             return most_telling(evidence, [each.name for each in self.recipe.encoders], self.labels, top)
 
+    @property
+    def unsaveable(self) -> str | None:
+        """Why it cannot be saved, if it cannot."""
+        return self.recipe.unsaveable
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model's folder. An earlier model there is replaced only on success."""
         model_folder.write(self.saved().pack(), Path(path))

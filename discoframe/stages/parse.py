@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from discoframe.data.document import Document
 from discoframe.data.funnel import Stage
@@ -18,12 +18,12 @@ from discoframe.files import model_folder
 from discoframe.plugin.component import Component
 from discoframe.plugin.kinds import Parser
 from discoframe.plugin.registry import Registry
-from discoframe.plugin.training import FittedParser, ParserTraining
+from discoframe.plugin.training import FittedParser
 from discoframe.runtime.workers import Workers
 from discoframe.stages.collector import collector_paused
 from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.layers import LayerPlan, plan_layers
-from discoframe.stages.saving import SavedComponent, SavedModel
+from discoframe.stages.saving import SavedComponent, SavedModel, why_unsaveable
 
 _WINDOW = 1000
 """So many sentences are annotated and parsed at a time, however long the document is."""
@@ -52,7 +52,7 @@ class _Window(NamedTuple):
 
 @frozen(eq=False, repr=False)
 class ParserModel:
-    """A parser that is ready for use, through `Analyzer`. It never changes, so threads may share it."""
+    """A parser that is ready for use, as `Analyzer`'s `model`. It never changes, so threads may share it."""
 
     parser: Component[Parser]
     """Internal: the component."""
@@ -70,6 +70,11 @@ class ParserModel:
     def labels(self) -> tuple[str, ...]:
         """The labels that it can give."""
         return tuple(self.fitted.labels)
+
+    @property
+    def unsaveable(self) -> str | None:
+        """Why it cannot be saved, if it cannot."""
+        return why_unsaveable([*self.plan.annotators, self.parser])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model's folder. An earlier model there is replaced only on success."""
@@ -103,9 +108,14 @@ class ParserModel:
         parser = SavedComponent.of(self.parser, self.fitted)
         return SavedModel.of([self.plan], labels=self.labels, parser=parser, funnel=self.funnel)
 
+    def parsed(self, documents: Sequence[Document], threshold: float | None = None) -> list[Document]:
+        """Internal: each document's text with what `parse` finds in it."""
+        pairs = zip(documents, self.parse(documents, threshold), strict=True)
+        return [Document(d.id, d.text, relations=tuple(own.relations), units=tuple(own.units)) for d, own in pairs]
+
     @collector_paused()
     def parse(self, documents: Sequence[Document], threshold: float | None = None) -> list[Parse]:
-        """Internal: a parse of each document. Any relations and units that it has are hidden from the parser."""
+        """A parse of each document. Any relations and units that it has are hidden from the parser."""
         steps = self.plan.steps
         whole = max(i for i, step in enumerate(steps, 1) if step.whole_documents)
         split = LayerPlan(steps[:whole]).annotate_documents([Document(d.id, d.text, d.layers) for d in documents])
@@ -123,18 +133,6 @@ class ParserModel:
 
 def plan_parsing(engine: Engine, parser: Component[Parser]) -> LayerPlan:
     return plan_layers(engine.suiting([parser]), {"sentence"} | parser.requires)
-
-
-def fit_parser(
-    parser: Component[Parser], plan: LayerPlan, data: ParserTraining, funnel: tuple[Stage, ...] = ()
-) -> ParserModel:
-    """`data` has the documents as they were read."""
-    fitted: Any = parser.api
-    if parser.learns:
-        documents, dev = plan.annotate_documents(data.documents), plan.annotate_documents(data.dev)
-        with parser.blamed():
-            fitted = parser.api.fit(evolve(data, documents=documents, dev=dev))
-    return ParserModel(parser, fitted, plan.on(Workers()), funnel)
 
 
 def _batches(documents: Sequence[Document]) -> Iterator[list[_Window]]:

@@ -3,32 +3,37 @@
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
+from contextlib import suppress
 from itertools import chain
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from attrs import evolve, frozen
 from msgspec import Struct, field
 
 from discoframe.data.document import Document
-from discoframe.data.funnel import Stage
+from discoframe.data.funnel import Stage, why_empty
 from discoframe.data.pair import Drop, Pair
 from discoframe.data.pairset import PairSet
 from discoframe.data.record import Record, check_spans
 from discoframe.errors import DiscoFrameError, PluginError
 from discoframe.files.source import Source
 from discoframe.limits import SPAN_CHARACTERS
-from discoframe.plugin.component import Component
+from discoframe.plugin.component import Choice, Component
 from discoframe.plugin.kinds import Reader
 from discoframe.stages.collector import collector_paused
 from discoframe.stages.engine import Engine
-from discoframe.stages.inputs import Inputs
+from discoframe.stages.inputs import Inputs, find_inputs, find_sources
 from discoframe.stages.labels import Selection
+from discoframe.stages.rebuild import documents_of
 
-_OTHER_KIND: dict[type, str] = {
+Method = Literal["read", "parts", "marked"]
+"""Which of a reader's methods is called."""
+
+_OTHER_KIND: dict[type | None, str] = {
     Document: "holds pairs, where documents were expected",
     Record: "holds running text, where pairs were expected",
 }
-_REMEDIES: dict[type, str] = {
+_REMEDIES: dict[type | None, str] = {
     Document: "Mining needs running text.",
     Record: "Mine it first, with `discoframe mine` or `miners`.",
 }
@@ -68,22 +73,22 @@ class Files:
     """The names of those that were found in a folder."""
     skip_bad_files: bool
 
-    def documents(self, counts: Counts, *, in_parts: bool = False) -> Iterator[Document]:
-        for item, _ in self.items(Document, counts, in_parts=in_parts):
+    def documents(self, counts: Counts, *, method: Method = "read") -> Iterator[Document]:
+        for item, _ in self.items(Document, counts, method=method):
             if isinstance(item, Drop):
                 counts.drop(item.reason)
             else:
                 counts.kept += not item.start
                 yield item
 
-    def items(self, wanted: type, counts: Counts, *, in_parts: bool = False) -> Iterator[tuple[Any, Source]]:
-        """Each item of the wanted kind, and each `Drop`."""
+    def items(self, wanted: type | None, counts: Counts, *, method: Method = "read") -> Iterator[tuple[Any, Source]]:
+        """Each item of the wanted kind, or of either, and each `Drop`."""
         for source, reader in self.files:
             try:
                 if self.skip_bad_files:
                     # A trial run, so that a file that fails late gives no rows, however large it is.
-                    deque(_read(source, reader, wanted, in_parts), maxlen=0)
-                yield from _read(source, reader, wanted, in_parts)
+                    deque(_read(source, reader, wanted, method), maxlen=0)
+                yield from _read(source, reader, wanted, method)
             except DiscoFrameError as error:
                 error.args = (f"{source.place}: {error}",)
                 if isinstance(error, _OtherKindError) and source.name in self.unnamed:
@@ -128,6 +133,27 @@ class ReadingJob:
         self.counts.kept = len(pairs)
         return pairs.after(*self.funnel())
 
+    def marked_documents(self, selection: Selection) -> list[Document]:
+        """The documents that have relations or units. Relations that come as rows are put back into their sentences."""
+        documents, rows = list(self.given), list[Any]()
+        for item, _ in chain.from_iterable(
+            each.items(None, self.counts, method="marked") for each in self._one_by_one()
+        ):
+            if isinstance(item, Drop):
+                self.counts.drop(item.reason)
+            else:
+                (documents if isinstance(item, Document) else rows).append(item)
+        documents += documents_of(rows)
+        marked = [each for each in documents if each.relations is not None or each.units is not None]
+        self.counts.kept = len(marked)
+        self.counts.add(Counts(0, {"has no relations or units": n} if (n := len(documents) - len(marked)) else {}))
+        if not marked:
+            raise DiscoFrameError(
+                f"no document has relations or units.{why_empty(self.funnel())} A parser needs PDTB or brat files, or "
+                "the JSON Lines that `analyze` writes."
+            )
+        return list(map(selection.select_relations, marked))
+
     def every_row(self) -> PairSet:
         """A pair for each row. One that the reader would leave out has empty spans, and is counted as dropped."""
 
@@ -165,17 +191,34 @@ class ReadingJob:
             raise DiscoFrameError(min(self.counts.misfits))
 
 
+def holds_marked_documents(engine: Engine, paths: Sequence[str], reader: Choice | None) -> bool:
+    """Whether the first file of any reader starts with a document that has relations or units."""
+    if any(source.piped for path in paths for source, _ in find_sources(path, engine.base)):
+        return False  # A pipe can be read only once.
+    files = {component: source for source, component in reversed(find_inputs(engine, paths, "pairs", reader).files)}
+    for component, source in files.items():
+        # A fault is reported when the file is read in earnest.
+        with suppress(DiscoFrameError):
+            items = _read(source, component, None, "read")
+            first = next((item for item, _ in items if not isinstance(item, Drop)), None)
+            if isinstance(first, Document) and (first.relations is not None or first.units is not None):
+                return True
+    return False
+
+
 class _OtherKindError(DiscoFrameError):
     """A file starts with documents where pairs are wanted, or the reverse. A corpus's folder often holds both."""
 
 
-def _read(source: Source, reader: Component[Reader], wanted: type, in_parts: bool) -> Iterator[tuple[Any, Source]]:
+def _read(
+    source: Source, reader: Component[Reader], wanted: type | None, method: Method
+) -> Iterator[tuple[Any, Source]]:
     source.line, started = 0, False
-    read = reader.api.read_parts if in_parts else reader.api.read
+    read = {"read": reader.api.read, "parts": reader.api.read_parts, "marked": reader.api.read_documents}[method]
     with reader.blamed():
         for given in read(source):
             item = Record.from_pair(given) if type(given) is Pair else given
-            if type(item) is wanted:
+            if type(item) is wanted or (wanted is None and type(item) in _OTHER_KIND):
                 if type(item) is Record and (len(item.left) > SPAN_CHARACTERS or len(item.right) > SPAN_CHARACTERS):
                     check_spans([item])
             elif type(item) in _OTHER_KIND:

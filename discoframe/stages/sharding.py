@@ -44,7 +44,7 @@ def tasks(reading: ReadingJob) -> Iterator[Files | list[Document]]:
         if size <= most and all(_travels(source, reader) for source, reader in group):
             yield evolve(files, files=[(_absolute(source), reader) for source, reader in group])
         else:
-            yield from shards(files.documents(reading.counts, in_parts=True))
+            yield from shards(files.documents(reading.counts, method="parts"))
 
 
 def _groups(

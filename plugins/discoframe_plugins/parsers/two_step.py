@@ -10,9 +10,9 @@ from xxhash import xxh3_64_intdigest
 
 import discoframe as df
 from discoframe_plugins import english
-from discoframe_plugins.english.senses import Hierarchy, Senses
 from discoframe_plugins.miners.adjacent import AdjacentMiner
 from discoframe_plugins.miners.connectives import ConnectiveMiner
+from discoframe_plugins.parsers.combined.labels import Hierarchy, Senses
 
 _PACKAGED = Path(english.__file__).parent
 _CALIBRATION = ((0, 0), (0.3, 0.3), (0.45, 0.5), (0.62, 0.69), (0.75, 0.75), (1, 0.95))
@@ -44,7 +44,7 @@ class _Search:
         if not found:
             return
         probabilities = self.model.probabilities(df.PairSet.from_records(self._record(pair) for _, pair in found))
-        for row, label, roles, score in self.hierarchy.verdicts(
+        for row, label, roles, score in self.hierarchy.choices(
             probabilities, threshold, self.max_no_relation_probability
         ):
             number, pair = found[row]

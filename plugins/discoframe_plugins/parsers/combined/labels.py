@@ -18,7 +18,7 @@ class Senses:
         return label.rpartition(".")[0] or label if label in self.roles else label
 
 
-class Verdict(NamedTuple):
+class Choice(NamedTuple):
     row: int
     label: str
     roles: tuple[str, str] | None
@@ -48,16 +48,18 @@ class Hierarchy:
         curve = np.array(calibration or [(0, 0), (1, 1)], np.float64).T
         return cls(tuple(shown), tuple(map(senses.roles.get, labels)), same[0], same[1], curve)
 
-    def verdicts(self, probabilities: NDArray[np.float64], threshold: float, most_doubt: float) -> Iterator[Verdict]:
-        """One for each row whose score reaches the threshold, unless no relation is likelier than `most_doubt`."""
+    def choices(
+        self, probabilities: NDArray[np.float64], threshold: float, max_no_relation_probability: float
+    ) -> Iterator[Choice]:
+        """One for each row whose score reaches the threshold, unless no relation is too likely."""
         # Rounding makes the sums of one class equal, whatever order they were added in.
         by_class, by_label = ((probabilities @ same).round(12) for same in (self.same_class, self.same_label))
         scores = by_class.max(axis=1, keepdims=True)
         by_label[by_class < scores] = -1
         best = np.where(by_label < by_label.max(axis=1, keepdims=True), -1, probabilities).argmax(axis=1)
         scores = np.interp(scores[:, 0], self.calibration[0], self.calibration[1]).round(3)
-        doubt = (probabilities @ (1 - self.same_class.diagonal())).round(12)
-        rows = np.flatnonzero((scores >= threshold) & (doubt <= most_doubt))
+        no_relation = (probabilities @ (1 - self.same_class.diagonal())).round(12)
+        rows = np.flatnonzero((scores >= threshold) & (no_relation <= max_no_relation_probability))
         for row, column, score in zip(rows.tolist(), best[rows].tolist(), scores[rows].tolist(), strict=True):
             if self.labels[column]:
-                yield Verdict(row, self.labels[column], self.roles[column], score)
+                yield Choice(row, self.labels[column], self.roles[column], score)

@@ -1,0 +1,1 @@
+"""A parser together with the user's own miners and models of pairs."""
