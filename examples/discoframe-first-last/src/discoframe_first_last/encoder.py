@@ -8,7 +8,7 @@ import discoframe as df
 
 
 @frozen(kw_only=True)
-class FirstLastEncoder:
+class FirstLastEncoder(df.Encoder):
     """A span's first and last tokens, each marked with its place, and its opening as one symbol.
 
     How a span opens (`this`, `for instance`, `to`) and how it closes (`?`, `:`) say much about its relation to
@@ -16,6 +16,7 @@ class FirstLastEncoder:
     """
 
     requires: ClassVar = frozenset({"token"})
+    version: ClassVar = "1"
 
     first: int = df.option(3, "How many tokens to take from the start.", minimum=0)
     last: int = df.option(1, "How many tokens to take from the end.", minimum=0)
