@@ -164,10 +164,14 @@ class Source:
                 data = file.read(_BLOCK)
 
     def _decoded(self, data: bytes, start: int) -> str:
-        from bs4.dammit import UnicodeDammit
+        try:
+            text, narrow = data.decode().removeprefix("\ufeff"), False
+        except UnicodeDecodeError as error:
+            from bs4.dammit import UnicodeDammit  # It takes longer to import than a small file takes to mine.
 
-        decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
-        text, narrow = decoded.unicode_markup or "", not str(decoded.original_encoding).startswith("utf")
+            first_invalid = error.start
+            decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
+            text, narrow = decoded.unicode_markup or "", not str(decoded.original_encoding).startswith("utf")
         if "\0" in text or (narrow and any(byte in data for byte in range(1, 8))):
             self.line = self._line_at(start + max(data.find(b"\0"), 0))
             raise DiscoFrameError("holds NUL or control bytes, so it is not a text file. Save it as UTF-8 text.")
@@ -175,7 +179,7 @@ class Source:
             # Read as Windows-1252, UTF-8 with one stray byte would have every other accent garbled.
             valid = data.decode("utf-8", "ignore")
             if len(valid) - len(valid.encode("ascii", "ignore")) >= len(data) - len(valid.encode()):
-                self.line = self._line_at(start + _first_invalid(data))
+                self.line = self._line_at(start + first_invalid)
                 raise DiscoFrameError("the file is UTF-8, but this line is not. Mend it, or save the file as UTF-8.")
         return text
 
@@ -196,14 +200,6 @@ def _whole(file: BinaryIO) -> bytes:
         if data.tell() > TEXT_BYTES:
             raise DiscoFrameError(_TOO_LARGE)
     return data.getvalue()
-
-
-def _first_invalid(data: bytes) -> int:
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        return error.start
-    return 0
 
 
 def plain_name(path: Path) -> Path:
