@@ -1,147 +1,93 @@
-from . import limits
-from .data.arrow import arrow_records
-from .data.batch import PairBatch
-from .data.document import Document
-from .data.funnel import Stage
-from .data.pair import NO_RELATION, Drop, Neighbours, Pair
-from .data.pairset import PairSet
-from .data.record import Ranges, Record
-from .data.relation import Relation
-from .data.sentence import Range, Scope, Sentence, Token
-from .data.span import Span
-from .data.views import UNKNOWN, Dense, Symbols, Texts, View
-from .errors import DiscoFrameError, PluginError, located, suggest
-from .evaluation.parses import Measure, ParserScores
-from .evaluation.scores import Scores
-from .evaluation.sparseness import Sparseness
-from .experiment.results import Results
-from .files.scratch import cache_folder
-from .files.source import Source
-from .library.analysis import Analysis, Analyzer, analyze
-from .library.documents import annotate
-from .library.encoding import encode
-from .library.estimator import Estimator
-from .library.experiments import run
-from .library.models import evaluate, load, train
-from .library.pairs import filter, mine, read_documents, read_pairs
-from .library.parsers import evaluate_parser, train_parser
-from .library.resources import Finding, doctor, fetch
-from .plugin.events import FoldFinished, Progress, RunFinished, RunStarted, StageFinished
-from .plugin.hooks import API_VERSION, hookimpl
-from .plugin.kinds import Annotator, Classifier, Encoder, Executor, Filter, Miner, Parser, Reader, Resource
-from .plugin.options import option, structure
-from .plugin.registry import Registry
-from .plugin.spec import Spec
-from .plugin.training import (
-    Evidence,
-    Examples,
-    Explaining,
-    FittedClassifier,
-    FittedEncoder,
-    FittedFilter,
-    FittedParser,
-    HasFeatures,
-    ParserTraining,
-    State,
-    Training,
-)
-from .runtime.cache import Cache, cache_sizes, clear_cache
-from .stages.explain import Explanation, Reason
-from .stages.model import Model, Prediction
-from .stages.parse import Parse, ParserModel
-
-__all__ = [
-    "API_VERSION",
-    "NO_RELATION",
-    "UNKNOWN",
-    "Analysis",
-    "Analyzer",
-    "Annotator",
-    "Cache",
-    "Classifier",
-    "Dense",
-    "DiscoFrameError",
-    "Document",
-    "Drop",
-    "Encoder",
-    "Estimator",
-    "Evidence",
-    "Examples",
-    "Executor",
-    "Explaining",
-    "Explanation",
-    "Filter",
-    "Finding",
-    "FittedClassifier",
-    "FittedEncoder",
-    "FittedFilter",
-    "FittedParser",
-    "FoldFinished",
-    "HasFeatures",
-    "Measure",
-    "Miner",
-    "Model",
-    "Neighbours",
-    "Pair",
-    "PairBatch",
-    "PairSet",
-    "Parse",
-    "Parser",
-    "ParserModel",
-    "ParserScores",
-    "ParserTraining",
-    "PluginError",
-    "Prediction",
-    "Progress",
-    "Range",
-    "Ranges",
-    "Reader",
-    "Reason",
-    "Record",
-    "Registry",
-    "Relation",
-    "Resource",
-    "Results",
-    "RunFinished",
-    "RunStarted",
-    "Scope",
-    "Scores",
-    "Sentence",
-    "Source",
-    "Span",
-    "Sparseness",
-    "Spec",
-    "Stage",
-    "StageFinished",
-    "State",
-    "Symbols",
-    "Texts",
-    "Token",
-    "Training",
-    "View",
-    "analyze",
-    "annotate",
-    "arrow_records",
-    "cache_folder",
-    "cache_sizes",
-    "clear_cache",
-    "doctor",
-    "encode",
-    "evaluate",
-    "evaluate_parser",
-    "fetch",
-    "filter",
-    "hookimpl",
-    "limits",
-    "load",
-    "located",
-    "mine",
-    "option",
-    "read_documents",
-    "read_pairs",
-    "run",
-    "structure",
-    "suggest",
-    "train",
-    "train_parser",
-]
+from . import limits as limits
+from .data.arrow import arrow_records as arrow_records
+from .data.batch import PairBatch as PairBatch
+from .data.document import Document as Document
+from .data.funnel import Stage as Stage
+from .data.pair import NO_RELATION as NO_RELATION
+from .data.pair import Drop as Drop
+from .data.pair import Neighbours as Neighbours
+from .data.pair import Pair as Pair
+from .data.pairset import PairSet as PairSet
+from .data.record import Ranges as Ranges
+from .data.record import Record as Record
+from .data.relation import Relation as Relation
+from .data.sentence import Range as Range
+from .data.sentence import Scope as Scope
+from .data.sentence import Sentence as Sentence
+from .data.sentence import Token as Token
+from .data.span import Span as Span
+from .data.views import UNKNOWN as UNKNOWN
+from .data.views import Dense as Dense
+from .data.views import Symbols as Symbols
+from .data.views import Texts as Texts
+from .data.views import View as View
+from .errors import DiscoFrameError as DiscoFrameError
+from .errors import PluginError as PluginError
+from .errors import located as located
+from .errors import suggest as suggest
+from .evaluation.parses import Measure as Measure
+from .evaluation.parses import ParserScores as ParserScores
+from .evaluation.scores import Scores as Scores
+from .evaluation.sparseness import Sparseness as Sparseness
+from .experiment.results import Results as Results
+from .files.scratch import cache_folder as cache_folder
+from .files.source import Source as Source
+from .library.analysis import Analysis as Analysis
+from .library.analysis import Analyzer as Analyzer
+from .library.analysis import analyze as analyze
+from .library.documents import annotate as annotate
+from .library.encoding import encode as encode
+from .library.estimator import Estimator as Estimator
+from .library.experiments import run as run
+from .library.models import evaluate as evaluate
+from .library.models import load as load
+from .library.models import train as train
+from .library.pairs import filter as filter
+from .library.pairs import mine as mine
+from .library.pairs import read_documents as read_documents
+from .library.pairs import read_pairs as read_pairs
+from .library.parsers import evaluate_parser as evaluate_parser
+from .library.parsers import train_parser as train_parser
+from .library.resources import Finding as Finding
+from .library.resources import doctor as doctor
+from .library.resources import fetch as fetch
+from .plugin.events import FoldFinished as FoldFinished
+from .plugin.events import Progress as Progress
+from .plugin.events import RunFinished as RunFinished
+from .plugin.events import RunStarted as RunStarted
+from .plugin.events import StageFinished as StageFinished
+from .plugin.hooks import API_VERSION as API_VERSION
+from .plugin.hooks import hookimpl as hookimpl
+from .plugin.kinds import Annotator as Annotator
+from .plugin.kinds import Classifier as Classifier
+from .plugin.kinds import Encoder as Encoder
+from .plugin.kinds import Executor as Executor
+from .plugin.kinds import Filter as Filter
+from .plugin.kinds import Miner as Miner
+from .plugin.kinds import Parser as Parser
+from .plugin.kinds import Reader as Reader
+from .plugin.kinds import Resource as Resource
+from .plugin.options import option as option
+from .plugin.options import structure as structure
+from .plugin.registry import Registry as Registry
+from .plugin.spec import Spec as Spec
+from .plugin.training import Evidence as Evidence
+from .plugin.training import Examples as Examples
+from .plugin.training import Explaining as Explaining
+from .plugin.training import FittedClassifier as FittedClassifier
+from .plugin.training import FittedEncoder as FittedEncoder
+from .plugin.training import FittedFilter as FittedFilter
+from .plugin.training import FittedParser as FittedParser
+from .plugin.training import HasFeatures as HasFeatures
+from .plugin.training import ParserTraining as ParserTraining
+from .plugin.training import State as State
+from .plugin.training import Training as Training
+from .runtime.cache import Cache as Cache
+from .runtime.cache import cache_sizes as cache_sizes
+from .runtime.cache import clear_cache as clear_cache
+from .stages.explain import Explanation as Explanation
+from .stages.explain import Reason as Reason
+from .stages.model import Model as Model
+from .stages.model import Prediction as Prediction
+from .stages.parse import Parse as Parse
+from .stages.parse import ParserModel as ParserModel
