@@ -112,6 +112,10 @@ class ParseComparison:
             (counts for (of_label, _), counts in self.counts.items() if not of_label), np.zeros((1, 3), np.float32)
         )
 
+    @property
+    def f1(self) -> float:
+        return float(f1(self.main.sum(axis=0)))
+
     def scores(self, seed: int = 0) -> ParserScores:
         size, measures = len(self.main), ({}, {})  # type: ignore[var-annotated]
         for (of_label, name), counts in self.counts.items():

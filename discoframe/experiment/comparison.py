@@ -1,7 +1,7 @@
 """Comparing each cell of a sweep with the first."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import mean
 from typing import Any, NamedTuple
 
@@ -39,13 +39,22 @@ def compare_cells(
         if task == MEAN and len(baseline) < 2:
             continue
         rivals = {cell: own for cell, own in cells.items() if same_pairs(own, baseline)}
-        # With too few rounds, no p-value could survive the correction.
-        raw = compare_with(list(rivals.values()), baseline, metric, folds, seed, max(2000, 100 * len(rivals)))
-        comparisons += [
-            {"cell": cell, "test": test, "task": task, "difference": difference, "p": corrected, "p_uncorrected": p}
-            for cell, (difference, p), corrected in zip(rivals, raw, holm([each.p for each in raw]), strict=True)
-        ]
+        raw = compare_with(list(rivals.values()), baseline, metric, folds, seed, rounds_for(len(rivals)))
+        comparisons += corrected_rows(test, task, dict(zip(rivals, raw, strict=True)))
     return comparisons
+
+
+def rounds_for(rivals: int) -> int:
+    """The rounds of a randomisation test. With too few, no p-value could survive the correction."""
+    return max(2000, 100 * rivals)
+
+
+def corrected_rows(test: str, task: str, by_cell: Mapping[int, Comparison]) -> list[dict[str, Any]]:
+    corrected = holm([each.p for each in by_cell.values()])
+    return [
+        {"cell": cell, "test": test, "task": task, "difference": own.difference, "p": p, "p_uncorrected": own.p}
+        for (cell, own), p in zip(by_cell.items(), corrected, strict=True)
+    ]
 
 
 def compare_with(

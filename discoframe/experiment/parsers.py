@@ -16,9 +16,9 @@ from discoframe.data.memo import Memo
 from discoframe.data.pairset import PairSet
 from discoframe.data.record import Record
 from discoframe.errors import DiscoFrameError, located
-from discoframe.evaluation.parses import RELATIONS, UNITS, ParseComparison, f1
-from discoframe.evaluation.significance import holm
+from discoframe.evaluation.parses import RELATIONS, UNITS, ParseComparison
 from discoframe.experiment import choosing
+from discoframe.experiment.comparison import Comparison, corrected_rows, rounds_for
 from discoframe.experiment.datasets import Corpus, DataSet, named
 from discoframe.experiment.fits import Target
 from discoframe.experiment.planning import Cell, Plan
@@ -49,6 +49,10 @@ class ParserOutcome:
     found: Documents
     trained_on: int
     comparison: ParseComparison
+
+    @property
+    def task(self) -> str:
+        return RELATIONS if any(each.relations for each in self.gold) else UNITS
 
     def records(self) -> Iterator[dict[str, Any]]:
         """Each document with what was found in it."""
@@ -83,38 +87,24 @@ class _MarkedSet:
         return [each for each in self.documents if kept[each.id] == every[each.id]]
 
 
-def run_parsers(plan: Plan, signature: str) -> dict[str, Any]:
-    """The fields of `Results` that differ from those of an experiment on pairs."""
-    cells, memo, outcomes, funnels = plan.cells, Memo(), [], []
+def run_parsers(plan: Plan) -> dict[str, Any]:
+    """The `scores` of each outcome, and the fields of `Results` that depend on the kind of model."""
+    cells, memo, outcomes, cell_rows = plan.cells, Memo(), [], []
     for cell in cells:
         sets, split = _split(cell, Rules.of(cell.config), memo)
         outcomes += _outcomes(cell, sets, split, memo)
-        funnels.append(_funnel(sets, split))
-    scores = {(each.cell, each.target): float(f1(each.comparison.main.sum(axis=0))) for each in outcomes}
-    deciding = choosing.deciding_part(cells)
-    cell = choosing.choose(
-        cells, {number: score for (number, target), score in scores.items() if target.part == deciding}
-    )
-    comparisons = list(_comparisons(outcomes, scores, cell.engine.seed))
-    rows = [_row(cells[each.cell], each, comparisons, signature) for each in outcomes]
-    notes = [
-        note
-        for test in cell.config.evaluation.test
-        for note in choosing.seed_note(
-            cells, cell, test, {n: f for (n, at), f in scores.items() if at == (test, "test")}
-        )
-    ]
+        cell_rows.append({"cell": cell.number, "settings": cell.settings, "funnel": _funnel(sets, split)})
+    merits = {(each.cell, each.target): each.comparison.f1 for each in outcomes}
+    cell = choosing.choose(cells, merits)
+    scores = [_scores(each, cells[each.cell].engine.seed) for each in outcomes]
     sets, split = _split(cell, Rules.of(cell.config).for_final_model(), memo)
     return {
         "chosen": cell.number,
-        "rows": [row for row, each in zip(rows, outcomes, strict=True) if each.target.part == "test"],
-        "dev_rows": [row for row, each in zip(rows, outcomes, strict=True) if each.target.part == "dev"],
-        "comparisons": comparisons,
-        "cells": [
-            {"cell": c.number, "settings": c.settings, "funnel": own} for c, own in zip(cells, funnels, strict=True)
-        ],
-        "notes": notes,
-        "model": _fitted(cell, _training(sets, split), _parts(sets, split.dev), memo),
+        "scores": scores,
+        "comparisons": list(_comparisons(outcomes, cell.engine.seed)),
+        "cells": cell_rows,
+        "notes": list(choosing.seed_notes(cells, cell, merits)),
+        "model": _fitted(cell, _parts(sets, split.training), _parts(sets, split.dev), memo),
         "outcomes": outcomes,
     }
 
@@ -134,14 +124,10 @@ def _parts(sets: dict[str, _MarkedSet], parts: dict[str, PairSet]) -> Documents:
     return [document for name, part in parts.items() for document in sets[name].whole_in(part)]
 
 
-def _training(sets: dict[str, _MarkedSet], split: Split) -> Documents:
-    return _parts(sets, {split.rules.train[0]: split.train.pairs, **split.others})
-
-
 def _outcomes(cell: Cell, sets: dict[str, _MarkedSet], split: Split, memo: Memo) -> list[ParserOutcome]:
     dev, first = _parts(sets, split.dev), split.rules.train[0]
     targets = {Target(name, "test"): sets[name].whole_in(part) for name, part in split.tests.items()}
-    rounds = [(_training(sets, split), targets | ({Target(" + ".join(split.dev), "dev"): dev} if dev else {}))]
+    rounds = [(_parts(sets, split.training), targets | ({Target(" + ".join(split.dev), "dev"): dev} if dev else {}))]
     if split.rules.folds:
         rounds = [
             (
@@ -158,7 +144,7 @@ def _outcomes(cell: Cell, sets: dict[str, _MarkedSet], split: Split, memo: Memo)
         for target, documents in tested.items():
             gold[target] += documents
             found[target] += (parsed := model.parsed(documents, cell.config.model.threshold))
-            scores[target.name] = float(f1(ParseComparison.of(documents, parsed).main.sum(axis=0)))
+            scores[target.name] = ParseComparison.of(documents, parsed).f1
         cell.engine.registry.notify("fold_finished", FoldFinished(cell.number, RELATIONS, 0, number, scores))
     size = round(mean(len(train) for train, _ in rounds))
     return [
@@ -174,7 +160,7 @@ def _fitted(cell: Cell, train: Documents, dev: Documents, memo: Memo) -> ParserM
     if not train:
         raise DiscoFrameError("evaluation: no training document is left, as each overlaps a held-out one.")
     inputs = xxh3_128_digest(msgspec.msgpack.encode([train, dev], enc_hook=repr)), seed, recipe.start_key
-    setup = keys.of([recipe.parser, *recipe.annotators], recipe.plan.layers_by_step) if keys else None
+    setup = keys.of([recipe.parser, *recipe.plan.annotators], recipe.plan.layers_by_step) if keys else None
 
     def restored(_: object, data: bytes) -> ParserModel:
         saved = SavedModel.unpack(msgspec.msgpack.decode(data).__getitem__, Path()).parser
@@ -194,50 +180,31 @@ def _fitted(cell: Cell, train: Documents, dev: Documents, memo: Memo) -> ParserM
     return memo.once((recipe.parser, recipe.plan, inputs), fit)
 
 
-def _comparisons(
-    outcomes: Sequence[ParserOutcome], scores: dict[tuple[int, Target], float], seed: int
-) -> Iterator[dict[str, Any]]:
+def _comparisons(outcomes: Sequence[ParserOutcome], seed: int) -> Iterator[dict[str, Any]]:
     """Each cell against the first, where the two were tested on the same documents."""
-    for baseline in (each for each in outcomes if each.cell == 0 and each.target.part == "test"):
-        rivals = [
-            each for each in outcomes if each.cell and (each.target, each.gold) == (baseline.target, baseline.gold)
-        ]
-        raw = [each.comparison.p_value(baseline.comparison, seed, max(2000, 100 * len(rivals))) for each in rivals]
-        for each, p, corrected in zip(rivals, raw, holm(raw), strict=True):
-            difference = scores[each.cell, each.target] - scores[0, each.target]
-            place = {"cell": each.cell, "test": each.target.name, "task": _task(each)}
-            yield place | {"difference": difference, "p": corrected, "p_uncorrected": p}
+    for first in (each for each in outcomes if each.cell == 0 and each.target.part == "test"):
+        rivals = [each for each in outcomes if each.cell and (each.target, each.gold) == (first.target, first.gold)]
+        baseline, rounds = first.comparison, rounds_for(len(rivals))
+        by_cell = {
+            each.cell: Comparison(each.comparison.f1 - baseline.f1, each.comparison.p_value(baseline, seed, rounds))
+            for each in rivals
+        }
+        yield from corrected_rows(first.target.name, first.task, by_cell)
 
 
-def _task(outcome: ParserOutcome) -> str:
-    return RELATIONS if any(each.relations for each in outcome.gold) else UNITS
-
-
-def _row(cell: Cell, outcome: ParserOutcome, comparisons: Sequence[dict[str, Any]], signature: str) -> dict[str, Any]:
-    scores, (test, part) = asdict(outcome.comparison.scores(cell.engine.seed)), outcome.target
+def _scores(outcome: ParserOutcome, seed: int) -> dict[str, Any]:
+    scores, (test, part), task = asdict(outcome.comparison.scores(seed)), outcome.target, outcome.task
     if not scores["measures"]:
         raise DiscoFrameError(
             f'evaluation: the {part} part of "{test}" marks no relation or unit. Hold out more of it.'
         )
-    tested = next((c for c in comparisons if (c["cell"], c["test"], "test") == (cell.number, test, part)), {})
-    return {
-        "cell": cell.number,
-        "settings": cell.settings,
-        "test": test,
-        "task": _task(outcome),
-        "trained_on": outcome.trained_on,
-        **scores["measures"][_task(outcome)],
-        **scores,
-        "difference": tested.get("difference"),
-        "p": tested.get("p"),
-        "signature": signature,
-    }
+    return {"test": test, "task": task, "trained_on": outcome.trained_on, **scores["measures"][task], **scores}
 
 
 def _funnel(sets: dict[str, _MarkedSet], split: Split) -> list[Stage]:
     """It counts documents, and not the pairs that stood for them."""
     stages: list[Stage] = []
-    parts = {"train": {split.rules.train[0]: split.train.pairs, **split.others}, "dev": split.dev, "test": split.tests}
+    parts = {"train": split.training, "dev": split.dev, "test": split.tests}
     for name, own in sets.items():
         stages += named(own.corpus.pairs, name).funnel
         for side, part in ((side, each[name]) for side, each in parts.items() if name in each):

@@ -1,6 +1,6 @@
 """Running a planned experiment."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from attrs import evolve
@@ -12,10 +12,11 @@ from discoframe.evaluation.scores import unknown_labels_note
 from discoframe.experiment import choosing
 from discoframe.experiment.comparison import compare_cells
 from discoframe.experiment.examples import sample_pairs
+from discoframe.experiment.fits import Target
 from discoframe.experiment.fitting import fit_and_test, fit_whole
 from discoframe.experiment.groups import Group, groups_of
 from discoframe.experiment.inspection import audit, learning_curve
-from discoframe.experiment.outcome import CellOutcome, rows_of, scored_on
+from discoframe.experiment.outcome import rows_of, scored_on
 from discoframe.experiment.parsers import run_parsers
 from discoframe.experiment.planning import Cell, Plan
 from discoframe.experiment.results import Results, Row, plain
@@ -30,40 +31,46 @@ def run_plan(plan: Plan) -> Results:
     with plan.engine as engine:
         engine.registry.notify("run_started", RunStarted(plan.name, len(plan.cells)))
         signature, versions = sign(plan)
-        found = (run_parsers if plan.cells[0].config.model.parses else _run_on_pairs)(plan, signature)
+        found = (run_parsers if plan.cells[0].config.model.parses else _run_on_pairs)(plan)
     live = {name: found.pop(name) for name in ("model", "outcomes")}
-    found |= {"config": plan.cells[found["chosen"]].defaulted(), "sweep": plan.sweep}
+    found |= {"rows": [], "dev_rows": [], "config": plan.cells[found["chosen"]].defaulted(), "sweep": plan.sweep}
+    for outcome, scores in zip(live["outcomes"], found.pop("scores"), strict=True):
+        row = _row(plan.cells[outcome.cell], outcome.target, scores, found["comparisons"], signature)
+        found["rows" if outcome.target.part == "test" else "dev_rows"].append(row)
     found["notes"] = [*plan.notes, *found["notes"]]
     results = Results(name=plan.name, signature=signature, versions=versions, **live, **plain(found))
     engine.registry.notify("run_finished", RunFinished(plan.name, tuple(results.rows)))
     return results
 
 
-def _run_on_pairs(plan: Plan, signature: str) -> dict[str, Any]:
+def _run_on_pairs(plan: Plan) -> dict[str, Any]:
+    """The `scores` of each outcome, and the fields of `Results` that depend on the kind of model."""
     cells, memo = plan.cells, Memo()
     data = data_of_cells(cells, memo)
     groups, first = groups_of(cells, data, memo), cells[0].config.evaluation
     # Where one model is all that there is to fit, and no dev part is to rejoin its pairs, it is the final model.
     only_model = len(cells) == groups[0].size == 1 and not first.pairwise and not {*first.dev} & {*first.train}
     outcomes, stages = fit_and_test(plan.engine, groups, "fit and test", announce=True, keep_models=only_model)
-    cell = choosing.choose(cells, choosing.mean_scores(cells, outcomes, choosing.deciding_part(cells)))
+    merits = choosing.mean_scores(outcomes, first.metric)
+    cell = choosing.choose(cells, merits)
     split, tested, seed = data[cell.number].split, scored_on(outcomes, cell.number, "test"), cell.engine.seed
     model = outcomes[0].model or _final_model(cell, cells, memo)
-    comparisons = compare_cells(outcomes, first.metric, first.folds, seed)
-    rows: dict[str, list[Row]] = {"test": [], "dev": []}
-    for outcome, scores in zip(outcomes, rows_of(outcomes, tested), strict=True):
-        rows[outcome.target.part].append(_row(cells[outcome.cell], outcome, scores, comparisons, signature))
+    scores = rows_of(outcomes, tested)
+    notes = [
+        f'In "{row["test"]}", {hint}'
+        for row in scores
+        if (hint := unknown_labels_note(row["unknown_labels"], row["pairs"]))
+    ]
     return {
         "chosen": cell.number,
-        "rows": rows["test"],
-        "dev_rows": rows["dev"],
-        "comparisons": comparisons,
+        "scores": scores,
+        "comparisons": compare_cells(outcomes, first.metric, first.folds, seed),
         "cells": [_cell_row(each, data[each.number].split, stages[each.number]) for each in cells],
         "learning_curve": learning_curve(cell, data[cell.number], memo, tested),
         "audit": audit(cell, split, memo),
         "samples": sample_pairs(split.train.pairs, split.sets[cell.config.train].corpus.pairs, cell.recipe, seed),
         "features": {label: [each._asdict() for each in own] for label, own in model.features().items()},
-        "notes": list(_notes(cells, cell, outcomes, rows["test"])),
+        "notes": [*notes, *choosing.seed_notes(cells, cell, merits), *choosing.unequal_pairs_note(cells, outcomes)],
         "model": model,
         "outcomes": outcomes,
     }
@@ -77,8 +84,8 @@ def _final_model(cell: Cell, cells: Sequence[Cell], memo: Memo) -> Model:
     return model
 
 
-def _row(cell: Cell, outcome: CellOutcome, scores: Row, comparisons: Sequence[Row], signature: str) -> Row:
-    key = (outcome.cell, outcome.target.name, outcome.task.name) if outcome.target.part == "test" else None
+def _row(cell: Cell, target: Target, scores: Row, comparisons: Sequence[Row], signature: str) -> Row:
+    key = (cell.number, target.name, scores["task"]) if target.part == "test" else None
     comparison = next((each for each in comparisons if (each["cell"], each["test"], each["task"]) == key), {})
     tested = {"difference": comparison.get("difference"), "p": comparison.get("p")}
     return {"cell": cell.number, "settings": cell.settings, **scores, **tested, "signature": signature}
@@ -93,12 +100,3 @@ def _cell_row(cell: Cell, split: Split, of_folds: Sequence[Stage]) -> Row:
     funnel = [stage for i, stage in enumerate(stages) if stage not in stages[:i]]
     funnel.sort(key=lambda stage: list(cell.data).index(stage.data))
     return {"cell": cell.number, "settings": cell.settings, "funnel": funnel}
-
-
-def _notes(cells: Sequence[Cell], chosen: Cell, outcomes: Sequence[CellOutcome], rows: Sequence[Row]) -> Iterator[str]:
-    for row in rows:
-        if row["cell"] == chosen.number and (hint := unknown_labels_note(row["unknown_labels"], row["pairs"])):
-            yield f'In "{row["test"]}", {hint}'
-    for test in chosen.config.evaluation.test:
-        yield from choosing.seed_note(cells, chosen, test, choosing.mean_scores(cells, outcomes, "test", test))
-    yield from choosing.unequal_pairs_note(cells, outcomes)

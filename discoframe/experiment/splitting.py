@@ -78,6 +78,11 @@ class Split:
     dev: dict[str, PairSet]
     tests: dict[str, PairSet]
 
+    @property
+    def training(self) -> dict[str, PairSet]:
+        """The training part of every set."""
+        return {self.rules.train[0]: self.train.pairs, **self.others}
+
 
 @frozen(eq=False)
 class Fold:

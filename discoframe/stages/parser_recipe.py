@@ -11,7 +11,7 @@ from discoframe.data.funnel import Stage
 from discoframe.errors import DiscoFrameError
 from discoframe.files import model_folder
 from discoframe.plugin.component import Choice, Component
-from discoframe.plugin.kinds import Annotator, BaseComponent, Parser
+from discoframe.plugin.kinds import BaseComponent, Parser
 from discoframe.plugin.training import ParserTraining
 from discoframe.runtime.workers import Workers
 from discoframe.stages.engine import Engine
@@ -37,13 +37,9 @@ class ParserRecipe:
         return [self.parser]
 
     @property
-    def annotators(self) -> list[Component[Annotator]]:
-        return self.plan.annotators
-
-    @property
     def unsaveable(self) -> str | None:
         """Why its model could not be saved, if it could not."""
-        return why_unsaveable([*self.annotators, self.parser])
+        return why_unsaveable([*self.plan.annotators, self.parser])
 
     @cached_property
     def start_key(self) -> bytes | None:
