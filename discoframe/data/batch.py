@@ -17,7 +17,7 @@ from discoframe.data.memo import Memo
 from discoframe.data.pair import Pair
 from discoframe.data.record import EMPTY, FIELDS, Ranges, Record
 from discoframe.data.sentence import WORD_LAYERS, Sentence, missing_layer
-from discoframe.data.shard import BLOCK_ROWS, DiskShard, MemoryShard, Shard
+from discoframe.data.shard import BLOCK_ROWS, DiskShard, MemoryShard
 from discoframe.data.views import Rows, Symbols
 from discoframe.errors import naming_document
 
@@ -48,7 +48,7 @@ class LayerSource(Protocol):
 class PairBatch(Sequence[Pair]):
     """Some pairs of a set. Iterate for `Pair` objects; `column` and `symbols` build none."""
 
-    _shard: Shard
+    _shard: MemoryShard | DiskShard
     _rows: Rows | None = None
     _hidden: frozenset[str] = frozenset()
     _layers: LayerSource | None = None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from io import BytesIO
 from itertools import chain, islice
-from typing import Any, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import msgspec
 import numpy as np
@@ -21,26 +21,6 @@ T = TypeVar("T")
 Columns = Sequence[Sequence[Any]]
 
 BLOCK_ROWS = 4096
-
-
-class Shard(Protocol):
-    @property
-    def digest(self) -> bytes:
-        """Shards with the same digest hold the same records."""
-
-    @property
-    def has_tokens(self) -> bool:
-        """Whether any pair's context brings a token layer of its own."""
-
-    def __len__(self) -> int: ...
-
-    def columns(self, names: Sequence[str], rows: Rows | None = None) -> Columns: ...
-
-    def kept(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Something that follows from the records, computed once."""
-
-    def hold(self, value: T) -> Callable[[], T]:
-        """A function that gives the value back. Meanwhile it is kept where the records are."""
 
 
 class MemoryShard:
@@ -61,6 +41,7 @@ class MemoryShard:
 
     @cached_property
     def digest(self) -> bytes:
+        """Shards with the same digest hold the same records."""
         digest = xxh3_128()
         for values in self._columns.values():
             digest.update(msgspec.json.encode(values, enc_hook=repr))
@@ -68,6 +49,7 @@ class MemoryShard:
 
     @property
     def has_tokens(self) -> bool:
+        """Whether any pair's context brings a token layer of its own."""
         return any(s.layers and "token" in s.layers for s in chain.from_iterable(self._columns["context"]))
 
     def __len__(self) -> int:
@@ -80,9 +62,11 @@ class MemoryShard:
         return [list(map(self._columns[name].__getitem__, places)) for name in names]
 
     def kept(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Something that follows from the records, computed once."""
         return self._kept.once(key, compute)
 
     def hold(self, value: T) -> Callable[[], T]:
+        """A function that gives the value back. Meanwhile it is kept where the records are."""
         return in_memory(value)
 
     def blocks(self) -> Iterator["Block"]:

@@ -40,7 +40,6 @@ PACKAGED = "package:"
 
 @frozen(eq=False)
 class DataPlan:
-    name: str
     table: DataTable
     inputs: Inputs
     reader: Component[Reader] | None
@@ -231,7 +230,7 @@ class _Planner:
                 # A file that two sets reach from different folders must be one document to both.
                 for source, _ in self._inputs[key].files:
                     source.id = self._ids.setdefault(source.path and source.path.resolve(), source.id)
-        return DataPlan(name, table, self._inputs.get(key, Inputs(())), reader, chosen, miners, steps)
+        return DataPlan(table, self._inputs.get(key, Inputs(())), reader, chosen, miners, steps)
 
     @contextmanager
     def _may_be_missing(self, key: str) -> Iterator[None]:

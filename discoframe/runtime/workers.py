@@ -65,10 +65,6 @@ class Workers:
             else:
                 yield from (task.result if isinstance(task, Done) else function(task) for task in _drained(first))
 
-    def in_place(self) -> "Workers":
-        """Workers that report progress as these do, and run every task in this process."""
-        return Workers(report=self._report)
-
     def progress(self, task: str, done: int, total: int | None, unit: str) -> None:
         if self._report:
             self._report(Progress(task, done, total, unit))

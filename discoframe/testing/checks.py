@@ -6,6 +6,7 @@ import pickle
 import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -38,12 +39,10 @@ def ordinary_input(trial: Trial) -> None:
     trial.run(trial.inputs("ordinary"))
 
 
-def empty_input(trial: Trial) -> None:
-    _unusual(trial, "empty")
-
-
-def non_ascii_input(trial: Trial) -> None:
-    _unusual(trial, "non-ascii")
+def unusual_input(name: Name, trial: Trial) -> None:
+    """Such input must do both when it is new to the component, and when it is part of the training pairs."""
+    trial.run(trial.inputs(name), trial.fit([trial.batch(trial.inputs("ordinary"))]))
+    trial.run(trial.inputs("ordinary", name))
 
 
 def inputs_unchanged(trial: Trial) -> None:
@@ -162,12 +161,6 @@ def location(trial: Trial) -> None:
     )
 
 
-def _unusual(trial: Trial, name: Name) -> None:
-    """Such input must do both when it is new to the component, and when it is part of the training pairs."""
-    trial.run(trial.inputs(name), trial.fit([trial.batch(trial.inputs("ordinary"))]))
-    trial.run(trial.inputs("ordinary", name))
-
-
 def _read(trial: Trial, data: bytes, name: str) -> list[Any]:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, name)).write_bytes(data)
@@ -181,11 +174,11 @@ def _read_or_refused(trial: Trial, data: bytes, name: str | None = None) -> None
             _read(trial, data, each)
 
 
-_ANY_INPUT = {
+_ANY_INPUT: dict[str, Check] = {
     "options": options,
     "ordinary input": ordinary_input,
-    "empty input": empty_input,
-    "non-ASCII input": non_ascii_input,
+    "empty input": partial(unusual_input, "empty"),
+    "non-ASCII input": partial(unusual_input, "non-ascii"),
     "inputs unchanged": inputs_unchanged,
     "repeatable": repeatable,
 }
