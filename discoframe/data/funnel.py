@@ -38,12 +38,12 @@ def why_empty(funnel: Iterable[Stage]) -> str:
 
 
 def totals(stages: Iterable[Stage], suffix: str) -> list[Stage]:
-    """One stage for each name. Where several are added up, the name gains the suffix."""
-    found: dict[str, Stage] = {}
+    """One stage for each name and data set. Where several are added up, the name gains the suffix."""
+    found: dict[tuple[str, str], Stage] = {}
     for stage in stages:
-        if earlier := found.get(stage.name):
+        if earlier := found.get(key := (stage.name, stage.data)):
             sums = earlier.taken + stage.taken, earlier.kept + stage.kept, earlier.dropped + stage.dropped
-            found[stage.name] = Stage(stage.name + suffix, *sums, stage.unit, stage.data)
+            found[key] = Stage(stage.name + suffix, *sums, stage.unit, stage.data)
         else:
-            found[stage.name] = stage
+            found[key] = stage
     return list(found.values())

@@ -119,9 +119,8 @@ def run_fits(fits: Sequence[Fit]) -> Iterator[FitResult]:
         encoded = EncodedPairs.of(same[0].recipe, data.train, data.seed, data.dev, data.earlier)
         tested = [part.pairs for part in data.targets.values()]
         views = [[HeldViews.of(encoded.encodings, batch) for batch in pairs.batches] for pairs in tested]
-        for pairs in tested:
-            encoding_funnel(pairs)
-        failures = encoding_funnel(sum(tested, data.train + data.earlier))
+        sets = [("", data.train + data.earlier), *((target.name, part.pairs) for target, part in data.targets.items())]
+        failures = tuple([evolve(stage, data=name) for name, pairs in sets for stage in encoding_funnel(pairs)])
         for fit in same:
             model = encoded.fit(fit.recipe)
             # A rare label may be absent from a fold's training pairs, and so from its model.

@@ -92,7 +92,8 @@ def _row(cell: Cell, target: Target, scores: Row, comparisons: Sequence[Row], si
 
 
 def _cell_row(cell: Cell, split: Split, of_folds: Sequence[Stage]) -> Row:
-    late = [evolve(stage, data=cell.config.train) for stage in of_folds if stage.dropped or "filter" in stage.name]
+    shown = [stage for stage in of_folds if stage.dropped or "filter" in stage.name]
+    late = [stage if stage.data in cell.data else evolve(stage, data=cell.config.train) for stage in shown]
     rest = [
         stage for sets in (split.others, split.tests, split.dev) for pairs in sets.values() for stage in pairs.funnel
     ]

@@ -31,6 +31,7 @@ LONG_SPAN_WORDS = 8
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\W{_UNSPACED}]+(?:['’-]\w+)*")
 """In a script without spaces, two characters count as a word."""
+_COMPARED_PAIRS = 2000
 _NONE: Hashes = np.empty(0, np.uint64)
 
 
@@ -121,8 +122,8 @@ def without_leaks(split: Split, name: str, own: Subset, role: str = "training") 
     clean, stage = _leaks(split, name, own.pairs, [*split.tests.items(), *split.dev.items()])
     if len(clean) and not clean.any():
         raise DiscoFrameError(
-            f"evaluation: no {role} pair is left.{why_empty([stage])} To split the documents that the "
-            'sets share, give the test set part = "test"; or set shared_documents = true.'
+            f"evaluation: no {role} pair is left.{why_empty([stage])} If the sets' document ids agree only "
+            'by chance, set shared_documents = true. If they name the same documents, give the test set part = "test".'
         )
     return own.keep(clean, stage)
 
@@ -245,10 +246,32 @@ def _same_documents(one: DataSet, other: DataSet) -> tuple[Hashes, Hashes]:
     equal = among(ids ^ pair_keys(span_keys(own.pairs)), their_ids ^ pair_keys(span_keys(theirs.pairs)))
     revised = np.unique(ids[common]) if 2 * equal.sum() > common.sum() > 1 else _NONE
     if own.texts is None or theirs.texts is None:
-        return revised, _NONE
+        shared = np.unique(ids[common & (ids != 0)])
+        return revised, shared if len(shared) and not len(revised) and _contradict(
+            own.pairs, theirs.pairs, shared
+        ) else _NONE
     copies = own.texts[among(pair_keys(own.texts), pair_keys(theirs.texts)), 0]
     same = np.union1d(revised, copies)
     return same, np.setdiff1d(np.intersect1d(own.texts[:, 0], theirs.texts[:, 0]), same)
+
+
+def _contradict(one: PairSet, other: PairSet, documents: Hashes) -> bool:
+    """Whether two sets of stored pairs mostly put different characters at the same offsets of these documents."""
+    characters: list[dict[tuple[str, int], str]] = []
+    for pairs in (one, other):
+        keys = document_keys(pairs)
+        rows = np.flatnonzero(among(keys, documents))
+        sample = pairs.take(np.sort(rows[np.argsort(keys[rows], kind="stable")[:_COMPARED_PAIRS]]))
+        characters.append(
+            {
+                (doc, offset): character
+                for doc, text, ranges in zip(*map(sample.column, ("doc", "left", "ranges")), strict=True)
+                if ranges and ranges.left
+                for offset, character in zip(range(*ranges.left[0]), text, strict=False)
+            }
+        )
+    same = [characters[0][place] == characters[1][place] for place in characters[0].keys() & characters[1].keys()]
+    return len(same) > 2 * sum(same)
 
 
 def _borrowing(pairs: PairSet, lent: PairSet, label: str, lender: str, seed: int) -> PairSet:
@@ -293,8 +316,7 @@ def _documents(sets: Mapping[str, DataSet], name: str, held_out: Sequence[tuple[
     found = [_NONE]
     for other, pairs in held_out:
         ids = np.unique([document_keys(pairs), document_keys(pairs, "right_doc")])
-        both_mined = other != name and all(sets[each].corpus.texts is not None for each in (other, name))
-        found.append(np.setdiff1d(ids, _same_documents(sets[other], sets[name])[1]) if both_mined else ids)
+        found.append(ids if other == name else np.setdiff1d(ids, _same_documents(sets[other], sets[name])[1]))
     return np.setdiff1d(np.concatenate(found), np.zeros(1, np.uint64))
 
 

@@ -60,7 +60,7 @@ class OutputFolder:
     def _replaceable(self, path: Path, names: Iterable[str]) -> Collection[str]:
         """The earlier output's files, once it is certain that `names` can be written and that nothing else is lost."""
         own = self.own_files(path) if path.is_dir() else ()
-        if path.exists() and not own and not (path.is_dir() and all(map(is_draft, path.iterdir()))):
+        if path.exists() and not own and not (path.is_dir() and all(map(_is_no_content, path.iterdir()))):
             raise DiscoFrameError(f"{path} exists and is not {self.noun}, so it was left alone. Choose another folder.")
         for name in sorted(set(names).difference(own)):
             if os.path.lexists(path / name):
@@ -84,6 +84,10 @@ def _one_writer(path: Path) -> Iterator[None]:
         if (path / _INCOMING).is_dir():
             _move_in(path)
         yield
+
+
+def _is_no_content(path: Path) -> bool:
+    return is_draft(path) or path.name in (".gitkeep", ".gitignore", ".keep", ".DS_Store")
 
 
 def _move_in(path: Path) -> None:

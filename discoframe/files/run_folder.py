@@ -74,7 +74,7 @@ def for_toml(value: Any) -> Any:
 
 
 def _own_files(folder: Path) -> list[str]:
-    """They follow from the results. A config that has been edited since is the user's."""
+    """They follow from the results. A config that has been edited since is the user's, and so is a linked model."""
     try:
         results = read_results(folder)
         tests = {row["test"] for row in results["rows"] if row["cell"] == results["chosen"]}
@@ -86,7 +86,8 @@ def _own_files(folder: Path) -> list[str]:
     with suppress(OSError, ValueError):
         if tomllib.loads((folder / CONFIG).read_text("utf-8")) == for_toml(results["config"]):
             names.append(CONFIG)
-    return [*names, *(f"{MODEL}/{name}" for name in model_folder.FOLDER.own_files(folder / MODEL))]
+    model = () if (folder / MODEL).is_symlink() else model_folder.FOLDER.own_files(folder / MODEL)
+    return [*names, *(f"{MODEL}/{name}" for name in model)]
 
 
 FOLDER = OutputFolder("a run's folder", _own_files)

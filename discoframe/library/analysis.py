@@ -105,9 +105,9 @@ class Analyzer:
         parts = {name: part for name, part in parts.items() if part is not None}
         self._model = _parser(parts, annotators, registry) if parts or annotators or registry else _default_parser()
         self._registry, self._threshold = registry, threshold
-        self._types, known = set(_names(types) or self._model.fitted.types), set(self._model.labels)
-        for name in self._types.difference(self._model.fitted.types):
-            raise DiscoFrameError(f'there is no type "{name}". {suggest(name, self._model.fitted.types)}')
+        self._types, known = set(_names(types) or self._model.types), set(self._model.labels)
+        for name in self._types.difference(self._model.types):
+            raise DiscoFrameError(f'there is no type "{name}". {suggest(name, self._model.types)}')
         self._wanted, self._unwanted = _names(labels), _names(without)
         # Only a miner can give a label that is not known beforehand.
         for name in () if miner or cued_miner else self._wanted + self._unwanted:

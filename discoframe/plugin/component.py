@@ -1,6 +1,5 @@
 """A selected component: its instance, its name, and the options that rebuild it."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Generic, Self, TypeAlias, TypeVar, cast, get_args
@@ -8,15 +7,17 @@ from typing import Any, Generic, Self, TypeAlias, TypeVar, cast, get_args
 from attrs import field, frozen
 
 from discoframe.data.document import RESERVED_LAYERS
+from discoframe.data.pair import Drop
 from discoframe.data.sentence import SCOPES, Scope
 from discoframe.errors import DiscoFrameError, PluginError
 from discoframe.plugin.contract import adapted, breach, defined_members
 from discoframe.plugin.kinds import Annotator, BaseComponent
 from discoframe.plugin.options import values_of
-from discoframe.plugin.secrets import variables
+from discoframe.plugin.secrets import variables, without_secrets
 from discoframe.plugin.spec import Entry, describe
 
 T = TypeVar("T", bound=BaseComponent, covariant=True)
+Item = TypeVar("Item")
 
 Choice: TypeAlias = str | Mapping[str, Any] | object
 """`"name"`, `"name:option=value"`, `{"use": "name", "option": value}`, or an instance."""
@@ -105,17 +106,20 @@ class Component(Generic[T]):
         try:
             yield
         except DiscoFrameError as error:
-            error.args = (self._without_secrets(str(error)),)
+            error.args = (without_secrets(str(error), self.secrets),)
             raise
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
-            raise self.failure(f"failed{where}: {self._without_secrets(describe(error))}") from error
+            # The traceback of the cause could show a secret.
+            cause = None if self.secrets else error
+            raise self.failure(f"failed{where}: {without_secrets(describe(error), self.secrets)}") from cause
 
-    def _without_secrets(self, message: str) -> str:
-        for secret, variable in self.secrets.items():
-            message = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", variable, message)
-        return message
+    def scrubbed(self, results: Iterable[Item]) -> Iterable[Item | Drop]:
+        """What the component yields, with no secret in the reason of a `Drop`."""
+        if not (secrets := self.secrets):
+            return results
+        return (Drop(without_secrets(r.reason, secrets), r.row) if isinstance(r, Drop) else r for r in results)
 
     def failure(self, what: str) -> PluginError:
         return PluginError(f"{self}{f' of {self.entry.provider}' if self.entry else ''} {what}")

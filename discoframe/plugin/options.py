@@ -149,7 +149,8 @@ def parse_choice(text: str) -> tuple[str, dict[str, Any]]:
         key, equals, value = item.partition("=")
         if not equals:
             raise DiscoFrameError(
-                f'cannot read "{item}" in "{text}". Write name:option=value,option=value, and a list as [a,b].'
+                f'cannot read "{item}" in the options of "{name}". '
+                "Write name:option=value,option=value, and a list as [a,b]."
             )
         options[key.strip()] = parse_value(value)
     return name.strip(), options

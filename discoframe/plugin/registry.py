@@ -18,7 +18,7 @@ from discoframe.plugin.component import Choice, Component
 from discoframe.plugin.discovery import installed_plugins, load_file
 from discoframe.plugin.manifest import check_api, load_built_in
 from discoframe.plugin.options import file_options, is_path, parse_choice, structure, values_of
-from discoframe.plugin.secrets import concealed, revealed
+from discoframe.plugin.secrets import concealed, revealed, variables, without_secrets
 from discoframe.plugin.spec import Entry, Spec, describe
 
 BUILT_IN = "discoframe"
@@ -131,7 +131,12 @@ class Registry:
         if isinstance(choice, str | Mapping):
             name, options = _name_and_options(kind, choice)
             entry = self.find(kind, name)
-            instance: object = structure(entry.load(), revealed(entry.name, entry.load(), options), name)
+            cls = entry.load()
+            values = revealed(entry.name, cls, options)
+            try:
+                instance: object = structure(cls, values, name)
+            except DiscoFrameError as error:
+                raise DiscoFrameError(without_secrets(str(error), variables(entry.name, cls, values))) from None
         else:
             instance = choice() if isinstance(choice, type) else choice
             entry = self._entry_for(kind, type(instance))

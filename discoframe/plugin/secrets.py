@@ -5,11 +5,14 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
+from urllib.parse import quote, quote_plus
 
 from discoframe.errors import DiscoFrameError
-from discoframe.plugin.options import fields_of
+from discoframe.plugin.options import fields_of, types_of
 
-_SECRET_NAME = re.compile(r"(^|_)((api|access|secret)?(key|token)|passw(or)?d|passphrase|secret|authorization)$")
+_SECRET_NAME = re.compile(
+    r"(^|_)(key|token|((api|access|auth|secret)_?(key|token)|passw(or)?d|passphrase|secret|credential|authorization)s?)$"
+)
 _ORDINARY_NAME = re.compile(r"(mask|pad|unk|sep|cls|bos|eos|start|end|sort|text|label|id|group|cache)_(key|token)")
 
 
@@ -25,6 +28,10 @@ def concealed(owner: str, cls: type, options: Mapping[str, Any]) -> dict[str, An
 
 def revealed(owner: str, cls: type, options: Mapping[str, Any]) -> dict[str, Any]:
     """The options with each secret that names its variable taken from the environment."""
+
+    for name, value in options.items():
+        if is_secret(cls, name) and isinstance(value, int | float) and _must_be_text(cls, name):
+            raise DiscoFrameError(f'the secret option "{name}" of {owner} must be text. Put it in quotes.')
 
     def reveal(path: str, value: str) -> str:
         # No other variable is read, or a stranger's model could send any of them to a server of its choice.
@@ -53,11 +60,26 @@ def scrubbed(value: Any, replacements: Mapping[str, str]) -> Any:
     return value
 
 
+def without_secrets(message: str, replacements: Mapping[str, str]) -> str:
+    """A message with the variable in place of each secret, also where it is part of a URL."""
+    for secret, variable in replacements.items():
+        forms = "|".join(map(re.escape, (secret, quote(secret), quote(secret, safe=""), quote_plus(secret))))
+        message = re.sub(rf"(?<!\w)({forms})(?!\w)", variable, message)
+    return message
+
+
 def is_secret(cls: type, name: str) -> bool:
     """An option is secret if it is declared so, and by default if it is named like a key, a token or a password."""
     field = fields_of(cls).get(name.replace("-", "_"))
     declared: bool | None = field.metadata.get("secret") if field else None
     return _named_like_a_secret(name) if declared is None else declared
+
+
+def _must_be_text(cls: type, name: str) -> bool:
+    """A number that is only named like a secret, such as `max_token`, is none."""
+    name = name.replace("-", "_")
+    field = fields_of(cls).get(name)
+    return field is not None and bool(field.metadata.get("secret") or types_of(cls)[name] in (str, str | None))
 
 
 def _variable(owner: str, path: str, _: str) -> str:

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from discoframe.data.document import Document
 from discoframe.data.pair import Drop
-from discoframe.data.sentence import FAILURE, Sentence
+from discoframe.data.sentence import FAILURE, SCOPES, Sentence
 from discoframe.errors import PluginError
 from discoframe.plugin.component import Component
 from discoframe.plugin.kinds import Annotator
@@ -44,7 +44,7 @@ class AnnotatorStep:
             return document
         with self.annotator.blamed(f' on the document "{document.id}"'):
             found = self.annotator.api.annotate_document(document, missing)
-            document = document.with_layers({layer: found[layer] for layer in missing})
+            document = document.with_layers({layer: _storable(layer, found[layer]) for layer in missing})
         if any(len(document.layers[layer]) != len(document.bounds) for layer in missing):
             raise self.annotator.failure(f'must give a value for each sentence of the document "{document.id}".')
         return document
@@ -111,7 +111,7 @@ class AnnotatorStep:
         try:
             with self.annotator.blamed(f' on the sentence "{sentences[0].text[:60]}"' if len(sentences) == 1 else ""):
                 usable = [sentence for sentence in sentences if self._can_take(sentence)]
-                results = list(self.annotator.api.annotate(usable, self.layers)) if usable else []
+                results = self.annotator.scrubbed(self.annotator.api.annotate(usable, self.layers) if usable else [])
                 found = {id(s): self._checked(s, result) for s, result in zip(usable, results, strict=True)}
         except PluginError as error:
             # Each sentence is tried alone, so that the message can name the one at fault.
@@ -134,10 +134,16 @@ class AnnotatorStep:
             return self._failed(f"{self.annotator.name}: {result.reason}") | dict(result.row or {})
         # Layers that come free with those asked for are kept for the cache.
         layers = {layer: result[layer] for layer in self.layers} | dict(result)
+        layers |= {layer: _storable(layer, layers[layer]) for layer in layers.keys() - SCOPES.keys()}
         for layer in self._token_layers:
             if len(layers[layer]) != len(sentence.layer("token") if sentence.has("token") else result["token"]):
                 raise self.annotator.failure(f'must give a "{layer}" for each token of "{sentence.text[:60]}".')
         return layers
+
+
+def _storable(layer: str, value: Any) -> Any:
+    """A plugin's own layer as JSON values, so that it is the same in memory and on disk."""
+    return value if layer in SCOPES else msgspec.json.decode(msgspec.json.encode(value, enc_hook=lambda a: a.tolist()))
 
 
 def _encoded(layers: Layers) -> bytes | None:

@@ -125,7 +125,7 @@ class FilterStep:
     def _call(self, pairs: list[Pair]) -> list[Pair | Drop]:
         try:
             with self.filter.blamed(where(pairs[0].doc, pairs[0].left.text) if len(pairs) == 1 else ""):
-                results = list(self.filter.api.apply(pairs)) if pairs else []
+                results = list(self.filter.scrubbed(self.filter.api.apply(pairs))) if pairs else []
         except PluginError:
             # Each pair is tried alone, so that the message can name the one at fault.
             for pair in pairs if len(pairs) > 1 else ():

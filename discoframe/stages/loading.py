@@ -23,12 +23,15 @@ def load_model(
     registry, path = registry or Registry(), base / name
     if not os.path.lexists(path / model_folder.DESCRIPTION):
         choice = registry.defaults.models.get(os.fspath(name), os.fspath(name))
-        kinds = {each.kind for each in registry.entries() if choice.partition(":")[0] in (each.name, each.qualified)}
+        component, _, options = choice.partition(":")
+        kinds = {each.kind for each in registry.entries() if component in (each.name, each.qualified)}
         engine = Engine(registry, annotators=annotators, jobs=1, base=base)
         if "parser" in kinds:
             return ParserModel.untrained(engine, engine.build(Parser, choice))
         if "classifier" in kinds:
             return Model.untrained(plan_recipe(engine, classifier=choice))
+        if "=" in options and not path.exists():
+            raise DiscoFrameError(f'there is no classifier or parser "{component}". Is its plugin loaded?')
         path = package_file(choice) if os.fspath(name) in registry.defaults.models else path
     saved = SavedModel.unpack(model_folder.reader(path), path)
     with located(str(name)):

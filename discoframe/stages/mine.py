@@ -82,12 +82,12 @@ class MiningPlan:
             for miner, counts in miners:
                 if "mine" in miner.defined:
                     with miner.blamed(f' on the document "{document.id}"'):
-                        records += _collected(miner.api.mine(document, seed), counts, document.id)
+                        records += _collected(miner.scrubbed(miner.api.mine(document, seed)), counts, document.id)
         for miner, counts in miners:
             if documents and "mine" not in miner.defined:
                 seed = hashed(documents[0].id, self.seed + documents[0].start)
                 with miner.blamed(f' on the documents from "{documents[0].id}" on'):
-                    records += _collected(miner.api.mine_shard(documents, seed), counts)
+                    records += _collected(miner.scrubbed(miner.api.mine_shard(documents, seed)), counts)
         by_id, selected = {document.id: document for document in documents}, []
         for record in records:
             if reason := self.selection.reason_to_drop(record):

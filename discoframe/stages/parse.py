@@ -9,6 +9,7 @@ from attrs import frozen
 
 from discoframe.data.document import Document
 from discoframe.data.funnel import Stage
+from discoframe.data.labels import normal, with_normal_labels
 from discoframe.data.pair import Drop
 from discoframe.data.relation import Relation
 from discoframe.data.sentence import Range, Sentence
@@ -69,7 +70,12 @@ class ParserModel:
     @property
     def labels(self) -> tuple[str, ...]:
         """The labels that it can give."""
-        return tuple(self.fitted.labels)
+        return tuple(dict.fromkeys(map(normal, self.fitted.labels)))
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        """The types of relation that it can give."""
+        return tuple(map(normal, self.fitted.types))
 
     @property
     def unsaveable(self) -> str | None:
@@ -123,7 +129,7 @@ class ParserModel:
         for windows in _batches(split):
             parts = LayerPlan(steps[whole:]).annotate_documents([window.part for window in windows])
             with self.parser.blamed(f' on the documents from "{parts[0].id}" on'):
-                results = list(self.fitted.parse(parts, threshold))
+                results = list(self.parser.scrubbed(self.fitted.parse(parts, threshold)))
                 if len(results) != len(parts) or not all(isinstance(each, Document | Drop) for each in results):
                     raise self.parser.failure("must give one Document or Drop for each document, in order.")
                 for window, result in zip(windows, results, strict=True):
@@ -178,5 +184,6 @@ def _gather(parse: Parse, window: _Window, result: Document | Drop) -> None:
             relation.doc, relation.context = part.id, tuple([Sentence(s.start, s.end, s.text) for s in context])
             if offset:
                 relation.shift(offset)
+            with_normal_labels(relation)
             parse.relations.append(relation)
     parse.units.extend((start + offset, end + offset) for start, end in result.units or () if start in own)

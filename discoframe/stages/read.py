@@ -216,7 +216,7 @@ def _read(
     source.line, started = 0, False
     read = {"read": reader.api.read, "parts": reader.api.read_parts, "marked": reader.api.read_documents}[method]
     with reader.blamed():
-        for given in read(source):
+        for given in reader.scrubbed(read(source)):
             item = Record.from_pair(given) if type(given) is Pair else given
             if type(item) is wanted or (wanted is None and type(item) in _OTHER_KIND):
                 if type(item) is Record and (len(item.left) > SPAN_CHARACTERS or len(item.right) > SPAN_CHARACTERS):

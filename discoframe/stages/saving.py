@@ -1,5 +1,6 @@
 """A model's components as values that can be stored, and found again by name."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -151,8 +152,9 @@ def _plain(value: object) -> object:
 
 
 def _is_json(value: object) -> bool:
+    """Bytes inside a value are not, since they would come back as text."""
     try:
-        msgspec.json.encode(value, enc_hook=_plain)
+        json.dumps(msgspec.to_builtins(value, builtin_types=(bytes, bytearray), enc_hook=_plain))
     except TypeError:
         return False
     return True

@@ -311,3 +311,34 @@ def test_cells_that_train_on_different_sets_are_tuned_on_those_that_all_have(run
     sets = {"a": make_pairs(), "b": make_pairs(seed=1, prefix="b")}
     results, _ = run(sets, sweep={"evaluation.train": [["a"], ["a", "b"]]})
     assert lefts(scored(results, "dev", 0)[0]) == lefts(scored(results, "dev", 1)[0])
+
+
+@pytest.mark.parametrize("unrelated", [True, False])
+def test_the_ranges_of_stored_pairs_show_whether_equal_ids_name_one_document(run, make_pairs, unrelated):
+    def placed(records, start):
+        return [
+            r | {"ranges": {"left": [[start, start + len(r["left"])]], "right": [[500, 500 + len(r["right"])]]}}
+            for r in records
+        ]
+
+    train, test = placed(make_pairs(300), 0), placed(make_pairs(50, seed=1), 0 if unrelated else 200)
+    _, fitted = run({"a": train, "b": test}, {"train": "a", "test": "b"})
+    assert fitted == [lefts(train if unrelated else train[50:])]
+
+
+def test_an_annotators_failures_are_counted_under_the_set_that_has_them(write, make_pairs):
+    class Failing(df.Annotator):
+        provides, requires = frozenset({"lemma"}), frozenset({"token"})
+
+        def annotate(self, sentences, layers):
+            return [df.Drop("odd") if "zzz" in each.text else {"lemma": each.words} for each in sentences]
+
+    test = make_pairs(50, seed=1, prefix="t")
+    test[0]["left"] = "zzz"
+    data = {"a": {"path": write("a.jsonl", make_pairs(100))}, "b": {"path": write("b.jsonl", test)}}
+    model = {"encoders": ["lemmas"], "classifier": "naive-bayes"}
+    registry = df.Registry()
+    registry.register("annotator", "failing", Failing)
+    tables = {"jobs": 1, "annotators": ["failing"], "data": data, "model": model}
+    results = df.run(tables | {"evaluation": {"train": "a", "test": "b"}}, registry=registry)
+    assert [(s.data, s.taken, s.kept) for s in results.funnel if s.name.startswith("annotate")] == [("b", 50, 49)]

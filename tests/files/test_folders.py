@@ -126,3 +126,12 @@ def test_a_failure_while_writing_leaves_the_earlier_run(cli, monkeypatch):
     monkeypatch.setattr(df.Model, "save", lambda *_: Path("/absent/file").read_bytes())
     assert "No such file" in cli("run", "e.toml", "-o", "run", "--set", "seed=1").error
     assert contents("run") == contents("before")
+
+
+def test_a_model_that_is_linked_into_a_run_is_the_users(cli, write):
+    write("run/.gitkeep", "")
+    cli("run", "e.toml", "-o", "run")
+    Path("run/model").rename("kept")
+    Path("run/model").symlink_to("../kept")
+    with pytest.raises(df.DiscoFrameError, match="is not as DiscoFrame wrote it"):
+        df.run("e.toml", "run", settings={"seed": 1})

@@ -143,3 +143,37 @@ def test_a_model_may_hold_files_which_its_checksum_covers_and_its_successor_remo
 def test_a_plugins_manifest_cannot_change_the_defaults(write):
     registry = df.Registry([write("registry.toml", 'api = 1\n[defaults]\nclassifier = "majority"')])
     assert "cannot change [defaults]" in registry.broken["registry.toml"]
+
+
+def test_bytes_inside_an_exported_value_are_refused(make_pairs, monkeypatch, tmp_path):
+    monkeypatch.setattr(Shipped, "export", lambda self: {"tokenizer": {"vocabulary": b"abc"}})
+    registry = df.Registry()
+    registry.register("classifier", "shipping", Shipping)
+    with pytest.raises(df.DiscoFrameError, match='"tokenizer" is neither'):
+        df.train(make_pairs(), classifier="shipping", registry=registry).save(tmp_path / "model")
+
+
+def test_a_parsers_labels_and_types_get_the_one_spelling():
+    class Capitals(df.Parser):
+        labels, types = ("Cause",), ("Implicit",)
+
+        def parse(self, documents, threshold):
+            for each in documents:
+                found = df.Relation.at(each.text, [(0, 2)], [(3, 5)], label="Cause", type="Implicit", score=1.0)
+                yield each.replace(relations=(found,))
+
+    registry = df.Registry()
+    registry.register("parser", "capitals", Capitals)
+    [relation] = df.analyze("ab cd", model="capitals", labels="cause", types="implicit", registry=registry)
+    assert (relation.label, relation.type) == ("cause", "implicit")
+
+
+def test_an_own_layer_may_hold_numpy_values():
+    class Mood(df.Annotator):
+        provides = frozenset({"mood"})
+
+        def annotate(self, sentences, layers):
+            return [{"mood": np.float32(0.5)} for _ in sentences]
+
+    [document] = df.annotate({"text": "We left."}, "mood", annotators=Mood(), jobs=1)
+    assert [type(value) for value in document.layers["mood"]] == [float]

@@ -1,9 +1,13 @@
 """Secret options reach their component, and nothing else."""
 
 import json
+import re
+import traceback
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
+from attrs import frozen
 
 import discoframe as df
 
@@ -82,3 +86,49 @@ def test_no_other_variable_can_be_named(monkeypatch, tmp_path):
     monkeypatch.setenv("OTHER", "private")
     built = df.Registry([tmp_path / "remote.py"]).build("encoder", "remote:api_key=$OTHER")
     assert built.instance.api_key == "$OTHER"
+
+
+@frozen(kw_only=True)
+class Service(df.Filter):
+    api_key: str = "hunter/1+x"
+    api_keys: tuple[str, ...] = ()
+    pin: int | None = df.option(None, "The PIN.", secret=True)
+    max_token: int = 5
+
+    def __attrs_post_init__(self):
+        if " " in self.api_key:
+            raise ValueError(f"{self.api_key} is malformed")
+
+    def apply(self, pairs):
+        if len(pairs) == 1:
+            raise OSError(f"no answer from /ask?key={quote(self.api_key, safe='')}")
+        return [df.Drop(f"401 for {self.api_key}"), *pairs[1:]]
+
+
+@pytest.fixture
+def registry():
+    registry = df.Registry()
+    registry.register("filter", "service", Service)
+    return registry
+
+
+def test_no_secret_is_in_a_drops_reason_or_a_list_of_keys(registry):
+    choice = {"use": "service", "api_key": "hunter-5", "api_keys": ["hunter-6"], "max_token": 7}
+    kept = df.filter([("a", "b"), ("c", "d")], [choice], registry=registry)
+    assert list(kept.funnel[-1].dropped) == ["401 for $DISCOFRAME_SERVICE_API_KEY"]
+    options = registry.build("filter", choice).options
+    assert "hunter" not in str(options) and options["max_token"] == 7
+
+
+@pytest.mark.parametrize(
+    "options", ["api_key=hunter/7+x", "api_key=hunter 8", "api_key=hunter-9,oops", "api_key=987654", "pin=987654"]
+)
+def test_no_secret_is_in_an_error_or_its_traceback(registry, options):
+    with pytest.raises(df.DiscoFrameError) as caught:
+        df.filter([("a", "b")], f"service:{options}", registry=registry)
+    assert not re.search("hunter|987654", "".join(traceback.format_exception(caught.value)))
+
+
+def test_a_classifier_that_is_not_found_is_named_without_its_options():
+    with pytest.raises(df.DiscoFrameError, match=r'^there is no classifier or parser "absent"\.'):
+        df.load("absent:api_key=hunter-1")

@@ -41,6 +41,7 @@ class ParquetReader(Rows):
 
 def _decoded(row: dict[str, Any]) -> dict[str, Any]:
     """A row as JSON values. Our own files may have gained or lost columns in another program."""
+    row.pop("__index_level_0__", None)  # pandas adds it to a frame whose rows have been chosen or sorted.
     for name in row.keys() & {*NESTED, "meta"}:
         if isinstance(row[name], str) and row[name].startswith(("[", "{")):
             row[name] = msgspec.json.decode(row[name])
