@@ -247,9 +247,8 @@ def _same_documents(one: DataSet, other: DataSet) -> tuple[Hashes, Hashes]:
     revised = np.unique(ids[common]) if 2 * equal.sum() > common.sum() > 1 else _NONE
     if own.texts is None or theirs.texts is None:
         shared = np.unique(ids[common & (ids != 0)])
-        return revised, shared if len(shared) and not len(revised) and _contradict(
-            own.pairs, theirs.pairs, shared
-        ) else _NONE
+        by_chance = len(shared) and not len(revised) and _contradict(own.pairs, theirs.pairs, shared)
+        return revised, shared if by_chance else _NONE
     copies = own.texts[among(pair_keys(own.texts), pair_keys(theirs.texts)), 0]
     same = np.union1d(revised, copies)
     return same, np.setdiff1d(np.intersect1d(own.texts[:, 0], theirs.texts[:, 0]), same)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from itertools import chain
 from typing import ClassVar
 
 from attrs import frozen
@@ -49,7 +50,7 @@ class ConlluReader(TreebankReader):
         if isinstance(document, df.Drop) or "pos" not in document.layers:
             return document
         universal = [sentence.layers["upos"] for sentence in sentences]
-        tags = {pair for each in sentences for pair in zip(each.layers["upos"], each.layers["pos"], strict=True)}
+        tags = set(zip(chain(*universal), chain(*(each.layers["pos"] for each in sentences)), strict=True))
         foreign = [own for upos, own in tags if upos in _CONTENT_WORDS and own != upos and own not in _PENN]
         return document.with_layers({"upos": universal}) if foreign else document
 
@@ -64,9 +65,7 @@ def _blocks(source: df.Source) -> Iterator[tuple[dict[str, str], list[_Row]]]:
     later: dict[str, str] = {}  # The comments since the last row, which may open the next sentence.
     rows: list[_Row] = []
     for line in source.lines():
-        if not line[:1].isdigit():
-            line = line.lstrip("\ufeff \t")
-        if not line:
+        if not (line := line.lstrip("\ufeff \t")):
             if rows:
                 yield comments, rows
                 rows = []
@@ -76,12 +75,11 @@ def _blocks(source: df.Source) -> Iterator[tuple[dict[str, str], list[_Row]]]:
             if key.strip() == "global.columns":
                 columns = _declared_columns(value)
         elif row := _row(line, columns):
-            if rows and (_restarts(row, rows[-1]) or (later and not later.keys().isdisjoint(_NEWDOC))):
-                yield comments, rows
-                rows = []
-            if not rows:
-                comments, later = later, {}
-            later.clear()
+            if later or not rows or row[_ID][:2] in ("1", "1-"):
+                if rows and (_restarts(row, rows[-1]) or not later.keys().isdisjoint(_NEWDOC)):
+                    yield comments, rows
+                    rows = []
+                comments, later = comments if rows else later, {}
             rows.append(row)
     if rows:
         yield comments, rows
@@ -131,7 +129,8 @@ def _sentence(rows: Sequence[_Row], comments: dict[str, str]) -> Annotated:
         ranges = _aligned(words, text := text.removesuffix(" "))
     lemmas = [word[_LEMMA] if word[_LEMMA] != "_" else None for word in words]
     universal = [word[_UPOS] if word[_UPOS] != "_" else None for word in words]
-    layers = {"token": ranges, "pos": list(map(_tag, words)), "lemma": lemmas, "upos": universal}
+    tags = [word[_XPOS] if word[_XPOS] != "_" else upos for word, upos in zip(words, universal, strict=True)]
+    layers = {"token": ranges, "pos": tags, "lemma": lemmas, "upos": universal}
     return Annotated(text, layers, "newpar" in comments or "newpar id" in comments)
 
 
@@ -160,7 +159,3 @@ def _aligned(words: Sequence[_Row], text: str) -> list[df.Range] | None:
             return None
         ranges.append((start, end := start + len(word[_FORM])))
     return None if text[end:].strip() else ranges
-
-
-def _tag(word: _Row) -> str | None:
-    return word[_XPOS] if word[_XPOS] != "_" else word[_UPOS] if word[_UPOS] != "_" else None
