@@ -1,8 +1,7 @@
 """CoNLL-U, the format of Universal Dependencies, and CoNLL-U Plus, whose first line names its columns."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
-from itertools import chain
+from itertools import chain, islice
 from typing import ClassVar
 
 from attrs import frozen
