@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, Generic, Self, TypeAlias, TypeVar, cast, get_args
 
 from attrs import field, frozen
@@ -76,7 +77,7 @@ class Component(Generic[T]):
         """The table that selects this component again."""
         return {"use": self.name, **self.options}
 
-    @property
+    @cached_property
     def secrets(self) -> dict[str, str]:
         """Each secret that the instance holds, with the variable that stands for it."""
         return variables(self.entry.name if self.entry else self.name, type(self.instance), values_of(self.instance))

@@ -107,7 +107,7 @@ class Embeddings:
     def _cache(self) -> df.Cache:
         settings = [_VERSION, self.fingerprint, self.options.pooling, self.options.length, self.options.precision]
         name = xxh3_128_hexdigest(msgspec.json.encode(settings))
-        return df.Cache(f"embeddings/{name}.sqlite", "the cache of embeddings")
+        return df.Cache(f"embeddings/{name}", "the cache of embeddings")
 
 
 @lru_cache(maxsize=2)

@@ -72,7 +72,6 @@ def test_a_saved_model_refuses_an_encoder_that_has_changed(make_encoder, make_pa
 
 def test_a_damaged_cache_is_named(tiny, cache):
     encode([("a", "b")], tiny)
-    [file] = (cache / "embeddings").iterdir()
-    file.write_text("not a database" * 100)
-    with pytest.raises(df.DiscoFrameError, match=f"{file.name} cannot be used.*Delete it"):
+    (cache / "index.sqlite").write_text("not a database" * 100)
+    with pytest.raises(df.DiscoFrameError, match=r"the cache of embeddings in .* cannot be used.*cache clear"):
         encode([("a", "b")], tiny)

@@ -109,7 +109,8 @@ def test_a_stanza_package_comes_with_the_encoder_that_it_is_built_on(cli, hub, w
 
     hub.refused.add("model.safetensors")
     assert f'cannot fetch "{NAME}"' in cli(*fetch).error
-    tagging = cli("annotate", write("a.txt", "It sank."), "--layer", "pos", "--annotator", stanza, "--jobs", 1)
+    annotators = ["--annotator", "basic", "--annotator", stanza]
+    tagging = cli("annotate", write("a.txt", "It sank."), "--layer", "pos", *annotators, "--jobs", 1)
     assert "discoframe fetch stanza:package=default_accurate" in tagging.error
     hub.refused.clear()
     assert cli(*fetch).code == 0

@@ -43,7 +43,7 @@ class _FromText(df.Encoder):
     def _learnt(self, data: df.Training[df.PairBatch]) -> tuple[list[str], NDArray[np.int8]]:
         if not self.corpus:
             return self._learnt_from(batch.inputs.symbols("token", folded) for batch in data.batches)
-        cache = df.Cache("word-vectors.sqlite", "the cache of word vectors")
+        cache = df.Cache("word-vectors", "the cache of word vectors")
         key = f"{self.version} {self.vocabulary} {self.size}".encode()
         if not (stored := cache.lookup([key]).get(key)):
             from discoframe_plugins.encoders.vectors.learning import tokenised
