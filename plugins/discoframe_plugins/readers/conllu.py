@@ -121,7 +121,7 @@ def _is_range(id: str) -> bool:
 
 
 def _sentence(rows: Sequence[_Row], comments: dict[str, str]) -> Annotated:
-    words = list(_words(rows)) if any("-" in row[_ID] for row in rows) else rows
+    words = list(_words(rows)) if "-" in "".join([row[_ID] for row in rows]) else rows
     text = comments.get("text", "")
     if (ranges := _aligned(words, text)) is None:
         text = "".join([word[_FORM] + ("" if "SpaceAfter=No" in word[_MISC] else " ") for word in words])
