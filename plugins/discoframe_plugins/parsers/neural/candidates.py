@@ -32,6 +32,11 @@ class Decoder:
         self._same_class, self._same_label = (np.equal.outer(names, names) * 1.0 for names in (classes, labels))
         self._calibration = calibration
 
+    def least_opening(self, score: float) -> NDArray[np.float64]:
+        """For each group, the chance of an opening under which no relation can reach the score."""
+        slopes, intercepts = self._calibration[:, 0].T
+        return np.asarray(1 / (1 + np.exp((intercepts - log_odds(np.array(score - 0.001))) / slopes)))
+
     def candidates(self, reading: Reading, offset: int, least: float) -> Iterator[Candidate]:
         """Those whose score reaches `least`. `offset` is where the window starts in its document."""
         if not len(reading.openings):
@@ -50,10 +55,11 @@ class Decoder:
             host, other = [(first[0], end[0])], [(first[1], end[1])]
             if first[0] < first[1] and end[1] < end[0]:
                 host = _without(host, other[0])
-            else:
+            elif first[0] < end[1] and first[1] < end[0]:
                 other = _without(other, host[0])
             for word in cue:
-                host, other = _without(host, (word, word + 1)), _without(other, (word, word + 1))
+                if any(start <= word < stop for start, stop in host + other):
+                    host, other = _without(host, (word, word + 1)), _without(other, (word, word + 1))
             if host and other:
                 yield Candidate(group, cue, host, other, *rest)
 

@@ -12,7 +12,7 @@ class Options:
         "An encoder on the Hugging Face Hub, or its folder. By default, a small network that runs without PyTorch.",
     )
     vectors: str | None = df.option(None, "For the small network: an encoder whose word embeddings it starts from.")
-    width: int = df.option(160, "The length of a word's vector.", minimum=12)
+    width: int = df.option(128, "The length of a word's vector.", minimum=12)
     layers: int | None = df.option(
         None, "How many layers: by default 2 of the small network, or all of `model`.", minimum=1
     )

@@ -18,7 +18,7 @@ Step = Callable[[Sequence[NDArray[Any]]], Sequence[NDArray[Any]]]
 READER, POINTER = "reader.onnx", "pointer.onnx"
 _SLOWER = ["SkipLayerNormFusion"]
 """The fused operator takes five times as long as its parts."""
-_LEAST_OPENING = 0.06
+LEAST_OPENING = 0.06
 """A word that is less likely to open a relation is not followed up."""
 
 
@@ -28,10 +28,10 @@ class Runner:
     reader: Step
     pointer: Step
 
-    def read(self, words: Words, context: int = 0) -> Reading:
-        """No relation is sought that opens in the first `context` words."""
+    def read(self, words: Words, context: int = 0, least: float | NDArray[np.float64] = LEAST_OPENING) -> Reading:
+        """No relation is sought that opens in the first `context` words, or with a probability under `least`."""
         vectors, opens = self.reader(self.inputs([words]))
-        openings = np.argwhere(opens[context:, :UNIT] >= _LEAST_OPENING)
+        openings = np.argwhere(opens[context:, :UNIT] >= least)
         if not len(openings):
             return Reading(words, opens, openings, np.zeros((0, 0, 0)), np.zeros((0, 0)), np.zeros(0), vectors)
         openings[:, 0] += context

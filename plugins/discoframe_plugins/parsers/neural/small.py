@@ -15,7 +15,7 @@ class SmallEncoder(nn.Module):  # type: ignore[misc]
     def __init__(self, vocabulary: Vocabulary, width: int, layers: int) -> None:
         super().__init__()
         self.inputs, self.width = vocabulary, width
-        narrow = width // 3 * 2
+        narrow = width * 3 // 4
         self.fixed = nn.Linear(vocabulary.vectors.shape[1], narrow)
         self.features = nn.Embedding(FEATURES, narrow)
         self.neighbours = nn.Linear(3 * narrow, width)
