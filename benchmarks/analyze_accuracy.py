@@ -12,6 +12,7 @@ from timing import data_folder
 
 import discoframe as df
 from discoframe_plugins.parsers.neural.fitted import THRESHOLDS
+from discoframe_plugins.readers.pdtb import PdtbReader
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "training"))
 import gum
@@ -51,7 +52,9 @@ def matched(found, gold, agree):
 
 
 def on_gdtb(model, split, names):
-    gold = df.read_documents([split / "pdtb" / "gold" / name for name in names], reader="pdtb:documents=true")
+    gold = [
+        each for name in names for each in PdtbReader().read_documents(df.Source(split / "pdtb" / "gold" / name, name))
+    ]
     analyzer, documents = df.Analyzer(model=model, threshold=THRESHOLD, types=["explicit", "altlex", "implicit"]), []
     for each in gold:
         documents.append(
@@ -81,8 +84,9 @@ def on_gdtb(model, split, names):
     show("uncued, at the default threshold", *count(uncued, 0.7, shown=lambda r: r.score >= THRESHOLDS[r.type]))
     exact = count(explicit, 1, sense=False)[0]
     print(f"connectives with both spans exact: {100 * exact.sum() / connectives[0].sum():.1f}")
-    parts = {"explicit": count(explicit, 0)[:2], "uncued": count(uncued, 0.7)[:2]}
+    parts = {"explicit": count(explicit, 0)[:2], "uncued": count(uncued, 0.5)[:2]}
     parts["all"] = [np.concatenate(each) for each in zip(*parts.values(), strict=True)]
+    parts["uncued with spans at 0.7"] = count(uncued, 0.7)[:2]
     print("calibration error:", ", ".join(f"{name} {calibration_error(*part):.3f}" for name, part in parts.items()))
 
 

@@ -10,7 +10,7 @@ from time import process_time
 from timing import DISCOFRAME, best_of, cost, data_folder
 
 SENTENCE = "We left because it froze."
-WORDS = {"a page": 500, "a chapter": 10_000, "a novel": 100_000, "a long book": 500_000, "four of those": 2_000_000}
+WORDS = {"a page": 500, "a chapter": 10_000, "a novel": 100_000, "a long book": 500_000}
 
 
 def dev_texts():
@@ -27,10 +27,12 @@ def loaded(system):
     else:
         import discoframe as df
 
+        analyzer = df.Analyzer(model="accurate") if system == "accurate" else df.Analyzer()
+
         def run(texts):
             if system == "analyze":
                 return [df.analyze(text) for text in texts]
-            return list(df.Analyzer().analyze_all([{"text": text} for text in texts], jobs=1))
+            return list(analyzer.analyze_all([{"text": text} for text in texts], jobs=1))
 
     run([SENTENCE])
     start = process_time()
@@ -43,8 +45,9 @@ def against_stanza():
     runs = [
         {name: cost(sys.executable, __file__, name) for name in ("stanza", "analyze_all", "analyze")} for _ in range(3)
     ]
-    seconds = {name: min(float(run[name].output.split()[-1]) for run in runs) for name in runs[0]}
-    whole = {name: min(run[name].seconds for run in runs) for name in runs[0]}
+    runs[0]["accurate"] = cost(sys.executable, __file__, "accurate")
+    seconds = {name: min(float(run[name].output.split()[-1]) for run in runs if name in run) for name in runs[0]}
+    whole = {name: min(run[name].seconds for run in runs if name in run) for name in runs[0]}
     print(f"GDTB dev, {words:,} words  {'words/s':>9} {'× Stanza':>9} {'whole process, s':>17}")
     for name, own in seconds.items():
         print(f"{name:22}  {words / own:9,.0f} {seconds['stanza'] / own:9.1f} {whole[name]:17.2f}")

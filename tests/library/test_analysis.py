@@ -165,12 +165,11 @@ def test_a_cue_after_a_long_run_of_commas_is_read():
 
 def test_options_choose_labels_types_and_the_threshold():
     everything = df.analyze(NEWS)
-    assert {each.type for each in everything} == {"explicit", "implicit"}
     for options, wanted in [
         ({"labels": "cause"}, lambda each: each.label == "contingency.cause"),
         ({"labels": ["Comparison", "temporal"]}, lambda each: each.label.startswith(("comparison", "temporal"))),
         ({"without": "expansion.conjunction"}, lambda each: each.label != "expansion.conjunction"),
-        ({"types": "implicit"}, lambda each: each.cue is None),
+        ({"types": ["altlex", "phrasal"]}, lambda each: each.type in ("altlex", "phrasal")),
         ({"threshold": 0.9}, lambda each: each.score >= 0.9),
     ]:
         chosen = list(df.analyze(NEWS, **options))
@@ -223,15 +222,20 @@ def test_a_users_model_gets_tags_from_its_own_annotator():
     assert [each.label for each in df.analyze("Go. Hurray! Go.", model=model)] == ["long", "short"]
 
 
-def test_the_result_depends_on_no_window_batch_thread_or_copy(monkeypatch):
+def test_the_result_depends_on_no_batch_thread_or_copy():
     text, analyzer = " ".join(NEWS.split() * 6), df.Analyzer(threshold=0.1)
     expected = list(analyzer.analyze(text))
     with ThreadPoolExecutor(3) as threads:
         assert list(map(list, threads.map(analyzer.analyze, [text] * 3))) == [expected] * 3
     assert list(pickle.loads(pickle.dumps(analyzer)).analyze(text)) == expected
-    monkeypatch.setattr(parse, "_WINDOW", 7)
     documents = [{"id": "text", "text": each} for each in (text, "", text)]
     assert list(map(list, analyzer.analyze_all(documents, jobs=1))) == [expected, [], expected]
+
+
+def test_a_long_text_gives_each_relation_once_across_its_windows(monkeypatch):
+    monkeypatch.setattr(parse, "_WINDOW", 70)
+    found = df.analyze("We left because the road froze. " * 200, types="explicit")
+    assert [each.ranges.cue for each in found] == [((32 * n + 8, 32 * n + 15),) for n in range(200)]
 
 
 def test_text_with_no_stops_gives_output_in_proportion_to_its_length():

@@ -1,1 +1,1 @@
-"""What `analyze` knows of English: its connectives, the outline of a sentence, and the packaged models."""
+"""What is particular to English: the packaged models, the connectives, and the outline of a sentence."""

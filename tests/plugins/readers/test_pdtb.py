@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 import discoframe as df
+from discoframe_plugins.readers.pdtb import PdtbReader
 
 RAW = ".START \r\n\r\nBecause the café shut, we left early.\r\nThe bus, Jo says, came late.\r\nIt was blue.\r\n"
 
@@ -203,7 +204,9 @@ def test_gdtbs_pipe_files_and_rels_agree_on_type_sense_and_tokens(data, part, ro
 
 def test_a_file_can_be_read_as_a_document_whose_relations_have_roles(data):
     gold = data / "gum" / "train" / "pdtb" / "gold"
-    [document] = df.read_documents([gold / "GUM_news_worship", gold / "GUM_reddit_card"], reader="pdtb:documents=true")
+    [document] = PdtbReader().read_documents(df.Source(gold / "GUM_news_worship", "worship"))
+    [masked] = PdtbReader().read_documents(df.Source(gold / "GUM_reddit_card", "card"))
+    assert isinstance(masked, df.Drop)
     assert document.annotated == ("explicit", "altlex", "implicit")
     assert [(each.type, each.label, each.roles, each.cue) for each in document.relations[1:4]] == [
         ("implicit", "contingency.cause", ("cause", "effect"), None),

@@ -12,11 +12,13 @@ from discoframe_plugins.parsers.neural.candidates import Candidate, Decoder
 from discoframe_plugins.parsers.neural.inventory import GROUPS, UNIT, Inventory
 from discoframe_plugins.parsers.neural.language import only_english
 from discoframe_plugins.parsers.neural.relations import SURE_CUE, Writer, distinct
-from discoframe_plugins.parsers.neural.running import LEAST_OPENING, READER, Runner, onnx_runner
+from discoframe_plugins.parsers.neural.running import READER, Runner, onnx_runner
 from discoframe_plugins.parsers.neural.words import Words, reading_windows, split_words
 
-THRESHOLDS = {"explicit": 0.3, "altlex": 0.35, "phrasal": 0.35, "implicit": 0.45}
+THRESHOLDS = {"explicit": 0.3, "altlex": 0.35, "phrasal": 0.35, "implicit": 0.5}
 """The score from which a relation of each type is shown by default."""
+_LEAST_OPENING = 0.02
+"""A word that is less likely to open a relation is not followed up, at any threshold."""
 
 
 @frozen(eq=False, slots=False)
@@ -77,7 +79,7 @@ class FittedParser:
         candidates: list[Candidate] = []
         unit_starts: list[int] = []
         groups = {GROUPS[type] for type in self.types}
-        least_opening = self._decoder.least_opening(least).clip(LEAST_OPENING)
+        least_opening = self._decoder.least_opening(least).clip(_LEAST_OPENING)
         for window, context in reading_windows(words):
             reading = self.runner.read(words[window], context, least_opening)
             candidates += [c for c in self._decoder.candidates(reading, window.start, least) if c.group in groups]

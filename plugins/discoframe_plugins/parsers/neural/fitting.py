@@ -18,6 +18,9 @@ from discoframe_plugins.parsers.neural.targets import AnnotatedText, Reading
 from discoframe_plugins.parsers.neural.vocabulary import Vocabulary
 from discoframe_plugins.parsers.neural.words import Words
 
+_LEAST_IMITATED = 0.06
+"""Of a less likely relation, a network imitates only the opening."""
+
 
 @frozen(kw_only=True)
 class Schedule:
@@ -63,6 +66,6 @@ def with_calibration(state: df.State, documents: Iterable[df.Document]) -> dict[
 def imitations(runner: Runner, windows: Iterable[Words], senses: int) -> Iterator[Reading]:
     """What a network reads in each window, as targets for one that has so many senses."""
     for words in windows:
-        reading = runner.read(words)
+        reading = runner.read(words, 0, _LEAST_IMITATED)
         padded = np.pad(reading.senses, ((0, 0), (0, max(senses - reading.senses.shape[1], 0))))
         yield evolve(reading, senses=padded)

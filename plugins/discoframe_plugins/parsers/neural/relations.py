@@ -71,7 +71,7 @@ class Writer:
         """The words after a bullet, a speaker's name or the like, which stay out of spans."""
         for word in (np.flatnonzero(words.starts[1:] - words.ends[:-1] > 1) + 1).tolist():
             gap = document.text[self._ends[word - 1] : self._starts[word]]
-            if not gap.isspace() and ("\n" in gap or words.gaps[word] >= NEW_SENTENCE):
+            if not gap.isspace() and ("\n" in gap or "\r" in gap or words.gaps[word] >= NEW_SENTENCE):
                 self._layout.append(word)
 
     def type(self, candidate: Candidate) -> str:

@@ -18,8 +18,6 @@ Step = Callable[[Sequence[NDArray[Any]]], Sequence[NDArray[Any]]]
 READER, POINTER = "reader.onnx", "pointer.onnx"
 _SLOWER = ["SkipLayerNormFusion"]
 """The fused operator takes five times as long as its parts."""
-LEAST_OPENING = 0.06
-"""A word that is less likely to open a relation is not followed up."""
 
 
 @frozen(eq=False)
@@ -28,7 +26,7 @@ class Runner:
     reader: Step
     pointer: Step
 
-    def read(self, words: Words, context: int = 0, least: float | NDArray[np.float64] = LEAST_OPENING) -> Reading:
+    def read(self, words: Words, context: int, least: float | NDArray[np.float64]) -> Reading:
         """No relation is sought that opens in the first `context` words, or with a probability under `least`."""
         vectors, opens = self.reader(self.inputs([words]))
         openings = np.argwhere(opens[context:, :UNIT] >= least)

@@ -21,17 +21,17 @@ JOINED, SPACED, NEW_SENTENCE, NEW_LINE = range(4)
 """What stands before a word."""
 
 _LETTER = r"[^\W_\u3040-\u30ff\u3400-\u9fff]"
-_INSIDE_WORD = r"[\u00ad\u200b-\u200d\u2060\u0300-\u036f]+|(?<=[a-z])-\r?\n(?=[a-z])"
+_INSIDE_WORD = r"[\u00ad\u200b-\u200d\u2060\u0300-\u036f]+|(?<=[a-z])-(?:\r\n?|\n)(?=[a-z])"
 _WORD = re.compile(
     rf"""[A-Za-z]+(?=[ ,.])
-    | \[\d{{1,3}}\] | \n[ \t]*>[> \t]*
+    | \[\d{{1,3}}\] | [\r\n][ \t]*>[> \t]*
     | \d+(?:[.,:]\d+)+ | {_LETTER}+?(?=n['’]t\b) | n['’]t\b | ['’](?:s|re|ve|ll|d|m)\b
     | {_LETTER}+(?:(?:{_INSIDE_WORD}){_LETTER}*)* | \S""",
     re.VERBOSE,
 )
-_NO_WORD = re.compile(r"\[\d+\]|\n.*|[*_`]", re.DOTALL)
+_NO_WORD = re.compile(r"\[\d+\]|[\r\n].*|[*_`]", re.DOTALL)
 """Footnote marks, the marks of quoted mail, and those of emphasis."""
-_UNSEEN = re.compile(r"[\u00ad\u200b-\u200d\u2060¹²³⁰⁴-⁹]|-\r?\n")
+_UNSEEN = re.compile(r"[\u00ad\u200b-\u200d\u2060¹²³⁰⁴-⁹]|-[\r\n]+")
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _CLOSING = frozenset([*".,;:!?)]%", "n't", "'s", "'re", "'ve", "'ll", "'d", "'m"])
 _LINE_END = re.compile(r"[\n\r\u2028\u2029]")

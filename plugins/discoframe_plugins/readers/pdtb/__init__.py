@@ -49,14 +49,10 @@ class PdtbReader(Masking):
     )
     sections: tuple[int, ...] = df.option((), "Keep these sections, for any other split.")
     raw: str | None = df.option(None, "The folder of raw texts, if it is not `raw` beside the files'.", names="file")
-    documents: bool = df.option(False, "Give each PDTB 3 file as its text with its relations, as a parser needs it.")
 
     def __attrs_post_init__(self) -> None:
         if self.split and self.sections:
             raise ValueError("give split or sections, not both.")
-
-    def read(self, source: df.Source) -> Iterator[df.Document | df.Record | df.Drop]:
-        return self.read_documents(source) if self.documents else self._rows(source)
 
     def read_documents(self, source: df.Source) -> Iterator[df.Document | df.Drop]:
         name = PurePosixPath(source.id).name
@@ -69,7 +65,7 @@ class PdtbReader(Masking):
         masked = raw.text.count("_") > len(raw.text) / 2 and not self.keep_masked
         yield MASKED if masked else with_relations(raw, (row for row in self._pipes(source) if type(row) is df.Record))
 
-    def _rows(self, source: df.Source) -> Iterator[df.Record | df.Drop]:
+    def read(self, source: df.Source) -> Iterator[df.Record | df.Drop]:
         delimited = source.suffix in (".csv", ".tsv", ".xlsx") or "arg1_rawtext" in source.opening().lower()
         for item in _potts(source) if delimited else self._pipes(source):
             if isinstance(item, df.Drop):

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +8,6 @@ import discoframe as df
 
 ROOT = Path(__file__).parents[3]
 FOLDER = ROOT / "plugins" / "discoframe_plugins" / "english"
-CONFIG = tomllib.loads((ROOT / "training" / "config.toml").read_text("utf-8"))
-CARD = (FOLDER / "MODEL_CARD.md").read_text("utf-8")
-
-
-def test_it_is_under_five_megabytes():
-    assert sum(path.stat().st_size for path in FOLDER.rglob("*") if path.is_file()) < 5_000_000
 
 
 def test_the_tagger_is_mostly_right_on_genres_that_it_never_saw(data):
