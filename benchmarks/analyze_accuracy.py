@@ -11,7 +11,6 @@ import numpy as np
 from timing import data_folder
 
 import discoframe as df
-from discoframe_plugins.parsers.neural.fitted import THRESHOLDS
 from discoframe_plugins.readers.pdtb import PdtbReader
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "training"))
@@ -61,6 +60,8 @@ def on_gdtb(model, split, names):
             [[Placed(each.text, r) for r in rows] for rows in (analyzer.analyze(each.text), each.relations)]
         )
 
+    thresholds = model.fitted.export()["thresholds"]
+
     def count(kept, least, sense=True, shown=lambda r: True):
         pairs = [([r for r in ours if kept(r) and shown(r)], list(filter(kept, theirs))) for ours, theirs in documents]
         right = [hit for pair in pairs for hit in matched(*pair, lambda a, b: a.agrees(b, least, sense))]
@@ -81,7 +82,7 @@ def on_gdtb(model, split, names):
     show("connectives", *(connectives := count(explicit, 0, sense=False)))
     show("explicit, with spans and class", *count(explicit, 0.7))
     show("uncued", *count(uncued, 0.7))
-    show("uncued, at the default threshold", *count(uncued, 0.7, shown=lambda r: r.score >= THRESHOLDS[r.type]))
+    show("uncued, at the default threshold", *count(uncued, 0.7, shown=lambda r: r.score >= thresholds[r.type]))
     exact = count(explicit, 1, sense=False)[0]
     print(f"connectives with both spans exact: {100 * exact.sum() / connectives[0].sum():.1f}")
     parts = {"explicit": count(explicit, 0)[:2], "uncued": count(uncued, 0.5)[:2]}
@@ -139,7 +140,7 @@ def on_semeval(model):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", help="accurate, or a parser's folder")
+    parser.add_argument("--model", type=df.load, default="default", help="accurate, or a parser's folder")
     parser.add_argument("--tuning", action="store_true", help="score the GUM train documents that no model learns from")
     arguments = parser.parse_args()
     split = data_folder() / "gum" / ("train" if arguments.tuning else "dev")

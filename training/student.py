@@ -27,7 +27,12 @@ _SETTINGS = CONFIG["student"]
 
 
 def student(work: Path, teacher: df.State) -> df.State:
-    return kept(work / "student.pickle", lambda: _trained(labelled(work, teacher), Inventory.restore(teacher)))
+    def main_stage() -> df.State:
+        return _trained(labelled(work, teacher), Inventory.restore(teacher))
+
+    return kept(
+        work / "default.pickle", lambda: _mended(kept(work / "student.pickle", main_stage), labelled(work, teacher))
+    )
 
 
 def labelled(work: Path, teacher: df.State) -> list[Reading]:
@@ -80,3 +85,21 @@ def _trained(imitated: Sequence[Reading], inventory: Inventory) -> df.State:
         rate=_SETTINGS["rate"], batch_words=_SETTINGS["batch_words"], seed=CONFIG["seed"], progress=show_progress
     )
     return fitting.trained(start, inventory, passes, schedule)
+
+
+def _mended(start: df.State, imitated: Sequence[Reading]) -> df.State:
+    """A short pass that adds the frames of mending.txt to a part of what it has learnt from."""
+    choices, random = Random(CONFIG["seed"]), np.random.default_rng(CONFIG["seed"])
+    documents = annotated.mixture(_SETTINGS["passes"], _SETTINGS["frame_fillings"] // 3, last_stage=True)
+    documents += with_sentences(
+        pages(written.filled_frames(_SETTINGS["mending_fillings"], choices, name="mending.txt"), choices)
+    )
+    inventory = Inventory.restore(start)
+    targets = [*imitated[::2], *(t for each in documents for t in AnnotatedText(each, inventory).targets(random))]
+    schedule = fitting.Schedule(
+        rate=_SETTINGS["mending_rate"],
+        batch_words=_SETTINGS["batch_words"],
+        seed=CONFIG["seed"],
+        progress=show_progress,
+    )
+    return fitting.trained(start, inventory, [targets], schedule)

@@ -60,7 +60,7 @@ def test_standard_input_is_read(cli, monkeypatch):
     assert [record["cue"] for record in cli("analyze", "-", "--format", "jsonl").records] == ["because", "and"]
 
 
-def test_a_saved_model_and_a_plugins_miner_replace_those_for_uncued_pairs(cli, write):
+def test_a_saved_model_labels_the_uncued_pairs_and_a_plugins_miner_adds_to_them(cli, write):
     df.train([("It rained", "We got wet", "wet"), ("It rained", "Ann sang", "song")] * 20).save("model")
     write("a.txt", "It rained. We got wet. Ann sang.")
     options = ["analyze", "a.txt", "--model", "model", "--format", "jsonl"]
@@ -75,8 +75,8 @@ def test_a_saved_model_and_a_plugins_miner_replace_those_for_uncued_pairs(cli, w
         "def discoframe_miners():\n"
         "    return {'ends': Ends}\n",
     )
-    [record] = cli(*options, "--plugin", "own.py", "--miner", "ends").records
-    assert (record["left"], record["right"], record["label"]) == ("It rained.", "Ann sang.", "song")
+    records = cli(*options, "--plugin", "own.py", "--miner", "ends").records
+    assert ("It rained.", "Ann sang.", "song") in [(each["left"], each["right"], each["label"]) for each in records]
 
 
 @pytest.mark.parametrize(

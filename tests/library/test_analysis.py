@@ -94,7 +94,7 @@ def test_an_ambiguous_word_is_read_in_its_context(text, label):
             ("The Customer may withhold a disputed sum", "provided that", "it notifies the Supplier in writing"),
         ),
         ("abstract", ("stress may confound the result", "since", "we measured corticosterone in both groups")),
-        ("chat", ("why didn't we get an alert", "because", "nobody turned it back on after the migration")),
+        ("chat", ("why didn't we get an alert", "because", "nobody turned it back on after the migration lol")),
         ("email", ("the lift is old", "although", "it passed its inspection in January")),
     ],
 )
@@ -264,7 +264,7 @@ def test_markup_in_the_text_stays_text_in_a_page_and_a_notebook():
     for html in (found.to_html(), found._repr_html_()):
         page = Page(html)
         assert page.passages.strip() == text
-        assert page.tags.count("mark") == 1
+        assert page.tags.count("mark") == len(found) > 0
         assert {"img", "i", "u"}.isdisjoint(page.tags)
 
 

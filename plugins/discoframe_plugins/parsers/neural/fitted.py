@@ -11,12 +11,12 @@ import discoframe as df
 from discoframe_plugins.parsers.neural.candidates import Candidate, Decoder
 from discoframe_plugins.parsers.neural.inventory import GROUPS, UNIT, Inventory
 from discoframe_plugins.parsers.neural.language import only_english
-from discoframe_plugins.parsers.neural.relations import SURE_CUE, Writer, distinct
+from discoframe_plugins.parsers.neural.relations import Writer, distinct
 from discoframe_plugins.parsers.neural.running import READER, Runner, onnx_runner
 from discoframe_plugins.parsers.neural.words import Words, reading_windows, split_words
 
-THRESHOLDS = {"explicit": 0.3, "altlex": 0.35, "phrasal": 0.35, "implicit": 0.5}
-"""The score from which a relation of each type is shown by default."""
+_ALWAYS_SOUGHT = 0.3
+"""Candidates from this score are found at any threshold, so that a higher one only leaves some out."""
 _LEAST_OPENING = 0.02
 """A word that is less likely to open a relation is not followed up, at any threshold."""
 
@@ -60,14 +60,14 @@ class FittedParser:
         return self.state
 
     def parse(self, documents: Sequence[df.Document], threshold: float | None) -> Iterator[df.Document | df.Drop]:
-        thresholds = THRESHOLDS if threshold is None else dict.fromkeys(THRESHOLDS, threshold)
+        thresholds = self.state["thresholds"] if threshold is None else dict.fromkeys(GROUPS, threshold)
         for document in documents:
             every_word = split_words(document)
             words = only_english(every_word) if self.state["english_only"] else every_word
             if len(every_word) and not len(words):
                 yield df.Drop("the text is not English")
                 continue
-            candidates, unit_starts = self.search(words, min(SURE_CUE, *thresholds.values()))
+            candidates, unit_starts = self.search(words, min(_ALWAYS_SOUGHT, *thresholds.values()))
             writer = Writer(document, words, self.inventory)
             shown = (each for each in distinct(candidates) if each.score >= thresholds[writer.type(each)])
             relations = tuple(filter(None, map(writer.relation, shown)))

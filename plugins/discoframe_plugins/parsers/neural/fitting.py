@@ -18,6 +18,8 @@ from discoframe_plugins.parsers.neural.targets import AnnotatedText, Reading
 from discoframe_plugins.parsers.neural.vocabulary import Vocabulary
 from discoframe_plugins.parsers.neural.words import Words
 
+THRESHOLDS = {"explicit": 0.3, "altlex": 0.35, "phrasal": 0.35, "implicit": 0.5}
+"""The score from which a new model shows a relation of each type by default."""
 _LEAST_IMITATED = 0.06
 """Of a less likely relation, a network imitates only the opening."""
 
@@ -33,7 +35,7 @@ class Schedule:
 def untrained(shape: Mapping[str, Any], vocabulary: Vocabulary | None) -> dict[str, Any]:
     """The state of a parser that has no weights yet."""
     state = {"shape": dict(shape), "calibration": uncalibrated().tolist(), "english_only": False}
-    return state | Inventory().export() | (vocabulary.export() if vocabulary else {})
+    return state | {"thresholds": dict(THRESHOLDS)} | Inventory().export() | (vocabulary.export() if vocabulary else {})
 
 
 def trained(

@@ -8,8 +8,8 @@ import pycld2
 
 from discoframe_plugins.parsers.neural.words import NEW_SENTENCE, Words
 
-_ENGLISH = ("en", "sco", "un")
-"""The detector often takes a little English for Scots, and calls a language unknown where it has too few letters."""
+_ENGLISH = {"en", "sco"}
+"""The detector often takes a little English for Scots."""
 _FEWEST_WORDS = 5
 """A shorter sentence is taken to be in the main language of its document."""
 
@@ -19,6 +19,8 @@ def only_english(words: Words) -> Words:
     languages = _languages(words.forms)
     if all(languages):
         return words
+    if not any(languages):
+        return words[:0]
     edges = [*np.flatnonzero(words.gaps >= NEW_SENTENCE).tolist(), len(words)]
     at = [
         position
@@ -30,7 +32,7 @@ def only_english(words: Words) -> Words:
 
 
 def _languages(forms: Sequence[str]) -> list[bool]:
-    """For each of the three commonest languages, whether it is English."""
+    """For each language found, the commonest first, whether it is English. Too few letters count as English."""
     text = " ".join(filter(str.isalpha, forms))
     found = pycld2.detect(text, isPlainText=True, bestEffort=True, hintLanguage="en")[2]
-    return [code in _ENGLISH for _, code, _, _ in found]
+    return [code in _ENGLISH for _, code, _, _ in found if code != "un"] or [True]
