@@ -204,8 +204,8 @@ def test_gdtbs_pipe_files_and_rels_agree_on_type_sense_and_tokens(data, part, ro
 
 def test_a_file_can_be_read_as_a_document_whose_relations_have_roles(data):
     gold = data / "gum" / "train" / "pdtb" / "gold"
-    [document] = PdtbReader().read_documents(df.Source(gold / "GUM_news_worship", "worship"))
-    [masked] = PdtbReader().read_documents(df.Source(gold / "GUM_reddit_card", "card"))
+    [document] = PdtbReader().read_documents(df.Source(gold / "GUM_news_worship", "GUM_news_worship"))
+    [masked] = PdtbReader().read_documents(df.Source(gold / "GUM_reddit_card", "GUM_reddit_card"))
     assert isinstance(masked, df.Drop)
     assert document.annotated == ("explicit", "altlex", "implicit")
     assert [(each.type, each.label, each.roles, each.cue) for each in document.relations[1:4]] == [
