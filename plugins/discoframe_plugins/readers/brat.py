@@ -29,7 +29,7 @@ class BratReader(df.Reader):
     annotated: tuple[Literal["explicit", "altlex", "implicit", "phrasal"], ...] = df.option(
         (), "The types of relation that the annotators marked wherever they occur. By default, all."
     )
-    ignore: tuple[str, ...] = df.option(("NonCausal",), "Types of event or relation to leave out.")
+    ignore: tuple[str, ...] = df.option(("NonCausal", "Coref"), "Types of event or relation to leave out.")
 
     def read(self, source: df.Source) -> Iterator[df.Document]:
         if source.path is None:
