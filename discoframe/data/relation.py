@@ -43,7 +43,9 @@ class Relation(Record):
         old = record.ranges or Ranges((), ())
         left = _found(text, record.left, old.left, old.left or old.right)
         right = _found(text, record.right, old.right, old.right or tuple([(end, end) for _, end in left[-1:]]))
-        cue = _found(text, record.cue or "", old.cue if "cue" in values or not record.left else (), old.cue or right)
+        # A cue's string is in a plain spelling, without the hyphen that may break it in the text.
+        wording = "" if _letters(record.cue or "") == _letters(_text_at(text, old.cue)) != "" else record.cue or ""
+        cue = _found(text, wording, old.cue if "cue" in values or not record.left else (), old.cue or right)
         if not left or not right or not record.label:
             raise DiscoFrameError('a relation needs a "label", and "left" and "right" or their "ranges".')
         fields = structs.asdict(record) | {"context": ()}
@@ -63,6 +65,10 @@ _PLACED = ("left", "right", "cue", "ranges")
 
 def _text_at(text: str, ranges: Sequence[Range]) -> str:
     return " ".join([text[start:end] for start, end in ranges])
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
 
 
 def _found(text: str, words: str, ranges: tuple[Range, ...], near: tuple[Range, ...]) -> tuple[Range, ...]:

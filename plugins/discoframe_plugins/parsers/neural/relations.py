@@ -3,12 +3,10 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 import discoframe as df
 from discoframe_plugins.parsers.neural.candidates import Candidate, Run
 from discoframe_plugins.parsers.neural.inventory import CONNECTIVE, UNCUED, WORDING, Inventory
-from discoframe_plugins.parsers.neural.words import NEW_SENTENCE, Words
+from discoframe_plugins.parsers.neural.words import Words
 
 SURE_CUE = 0.4
 """From this score, a cued relation rules out an implicit one between the same spans."""
@@ -67,12 +65,9 @@ class Writer:
         self._document, self._forms, self._inventory = document, words.forms, inventory
         self._starts, self._ends = words.starts.tolist(), words.ends.tolist()
         self._sentence_starts = [start for start, _ in document.bounds]
-        self._layout = []
-        """The words after a bullet, a speaker's name or the like, which stay out of spans."""
-        for word in (np.flatnonzero(words.starts[1:] - words.ends[:-1] > 1) + 1).tolist():
-            gap = document.text[self._ends[word - 1] : self._starts[word]]
-            if not gap.isspace() and ("\n" in gap or "\r" in gap or words.gaps[word] >= NEW_SENTENCE):
-                self._layout.append(word)
+        gaps = enumerate(map(document.text.__getitem__, map(slice, self._ends, self._starts[1:])), 1)
+        self._layout = [word for word, gap in gaps if gap.strip()]
+        """The words after markup, a bullet, a speaker's name or the like, which stay out of spans."""
 
     def type(self, candidate: Candidate) -> str:
         if candidate.group != WORDING:
@@ -98,7 +93,7 @@ class Writer:
             document.id,
             label,
             type=self.type(candidate),
-            cue=" ".join(self._text(cue).lower().split()) or None,
+            cue=self._spelled(candidate.cue) or None,
             roles=roles,
             direction="1>2" if swapped else "1<2",
             ranges=df.Ranges(left, right, cue),
@@ -133,6 +128,11 @@ class Writer:
             start = ranges.pop()[0] if word - 1 in words else self._starts[word]
             ranges.append((start, self._ends[word]))
         return tuple(ranges)
+
+    def _spelled(self, words: list[int]) -> str:
+        """A cue in its plain spelling, so that a word which a hyphen breaks is whole."""
+        spaces = ["" if word - 1 in words and self._ends[word - 1] == self._starts[word] else " " for word in words]
+        return "".join([space + self._forms[word] for space, word in zip(spaces, words, strict=True)]).strip().lower()
 
     def _text(self, ranges: Sequence[df.Range]) -> str:
         return " ".join([self._document.text[start:end] for start, end in ranges])

@@ -11,6 +11,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 import discoframe as df
+from discoframe_plugins.annotators.basic.markup import PAD, rejoined, unmarked
 
 WINDOW = 160
 """The most words that the network reads at once. No relation is longer."""
@@ -21,17 +22,14 @@ JOINED, SPACED, NEW_SENTENCE, NEW_LINE = range(4)
 """What stands before a word."""
 
 _LETTER = r"[^\W_\u3040-\u30ff\u3400-\u9fff]"
-_INSIDE_WORD = r"[\u00ad\u200b-\u200d\u2060\u0300-\u036f]+|(?<=[a-z])-(?:\r\n?|\n)(?=[a-z])"
+_INSIDE_WORD = r"[\u00ad\u200b-\u200d\u2060\u0300-\u036f]+"
 _WORD = re.compile(
     rf"""[A-Za-z]+(?=[ ,.])
-    | \[\d{{1,3}}\] | [\r\n][ \t]*>[> \t]*
     | \d+(?:[.,:]\d+)+ | {_LETTER}+?(?=n['’]t\b) | n['’]t\b | ['’](?:s|re|ve|ll|d|m)\b
-    | {_LETTER}+(?:(?:{_INSIDE_WORD}){_LETTER}*)* | \S""",
+    | {_LETTER}+(?:(?:{_INSIDE_WORD}){_LETTER}*)*{PAD}* | \S""",
     re.VERBOSE,
 )
-_NO_WORD = re.compile(r"\[\d+\]|[\r\n].*|[*_`]", re.DOTALL)
-"""Footnote marks, the marks of quoted mail, and those of emphasis."""
-_UNSEEN = re.compile(r"[\u00ad\u200b-\u200d\u2060¹²³⁰⁴-⁹]|-[\r\n]+")
+_UNSEEN = re.compile(rf"[\u00ad\u200b-\u200d\u2060¹²³⁰⁴-⁹{PAD}]")
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _CLOSING = frozenset([*".,;:!?)]%", "n't", "'s", "'re", "'ve", "'ll", "'d", "'m"])
 _LINE_END = re.compile(r"[\n\r\u2028\u2029]")
@@ -61,8 +59,11 @@ class Words:
 
 
 def split_words(document: df.Document) -> Words:
-    """Tokenised text and natural text give the same words, and so do the many ways to type a quote or an accent."""
-    text = document.text
+    """Tokenised text and natural text give the same words, and so do the many ways to type a quote or an accent.
+
+    Markup, footnote marks and broken words are read as the miners read them.
+    """
+    text = rejoined(unmarked(document.text))
     forms: list[str] = []
     edges: list[int] = []
     openings, breaks, previous_end = [], [], 0
@@ -88,9 +89,7 @@ def split_words(document: df.Document) -> Words:
 @lru_cache(2**16)
 def _plain(word: str) -> str:
     """Empty for what is no word, such as an emoji."""
-    if _NO_WORD.fullmatch(word) or (
-        len(word) == 1 and unicodedata.category(word) in ("So", "Sk", "Mn", "Cf", "Cc", "Cs")
-    ):
+    if len(word) == 1 and (word in "*_" or unicodedata.category(word) in ("So", "Sk", "Mn", "Cf", "Cc", "Cs")):
         return ""
     return unicodedata.normalize("NFKC", _UNSEEN.sub("", word)).translate(_PLAIN_QUOTES)
 
