@@ -85,9 +85,9 @@ def on_gdtb(model, split, names):
     show("uncued, at the default threshold", *count(uncued, 0.7, shown=lambda r: r.score >= thresholds[r.type]))
     exact = count(explicit, 1, sense=False)[0]
     print(f"connectives with both spans exact: {100 * exact.sum() / connectives[0].sum():.1f}")
-    parts = {"explicit": count(explicit, 0)[:2], "uncued": count(uncued, 0.5)[:2]}
+    parts = {"explicit": count(explicit, 0)[:2], "uncued": count(uncued, 0.7)[:2]}
     parts["all"] = [np.concatenate(each) for each in zip(*parts.values(), strict=True)]
-    parts["uncued with spans at 0.7"] = count(uncued, 0.7)[:2]
+    parts["uncued with spans at 0.5"] = count(uncued, 0.5)[:2]
     print("calibration error:", ", ".join(f"{name} {calibration_error(*part):.3f}" for name, part in parts.items()))
 
 

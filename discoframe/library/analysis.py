@@ -196,7 +196,8 @@ def _parser(parts: dict[str, Any], annotators: Choices, registry: Registry | Non
         elif not isinstance(part, Model | ParserModel):
             parts[name] = load_model(part, engine.annotators, engine.registry)
     own = isinstance(parts.get("model"), ParserModel)
-    model = parts.pop("model") if own else load_model("default", engine.annotators, engine.registry)
+    packaged = engine.registry.defaults.models["default"]  # The bare name could also be a folder of the user's.
+    model = parts.pop("model") if own else load_model(packaged, engine.annotators, engine.registry)
     assert isinstance(model, ParserModel)
     if parts:
         combined = engine.build(Parser, {"use": engine.registry.defaults.combiner, "parser": model, **parts})

@@ -32,7 +32,7 @@ def load_model(
             return Model.untrained(plan_recipe(engine, classifier=choice))
         if "=" in options and not path.exists():
             raise DiscoFrameError(f'there is no classifier or parser "{component}". Is its plugin loaded?')
-        path = package_file(choice) if os.fspath(name) in registry.defaults.models else path
+        path = package_file(choice) if choice in registry.defaults.models.values() else path
     saved = SavedModel.unpack(model_folder.reader(path), path)
     with located(str(name)):
         return (ParserModel if saved.parser else Model).from_saved(saved, registry, annotators)

@@ -272,3 +272,17 @@ def test_a_notebook_shows_only_the_start_of_a_long_text():
     found = df.analyze("We left because it froze.\n\n" * 400)
     assert Page(found._repr_html_()).tags.count("mark") == 300
     assert Page(found.to_html()).tags.count("mark") == len(found.to_frame()) == 400
+
+
+def test_a_model_in_a_folder_called_default_is_used_only_if_it_is_named(make_pairs, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    df.train(make_pairs(), classifier="naive-bayes", jobs=1).save("default")
+    assert [each.cue for each in df.analyze("We left because it froze.")] == ["because"]
+    assert isinstance(df.load("default"), df.Model)
+
+
+def test_a_cue_takes_no_word_from_the_next_relations_cue():
+    found = df.analyze(
+        "The disk had filled up as a result of unrotated logs, which is why the service failed."
+    )
+    assert "as a result of" in [each.cue for each in found]

@@ -1,6 +1,7 @@
 """From a window's probabilities to its likeliest relations, by the positions of their words."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -52,6 +53,8 @@ class Decoder:
         columns = (groups, firsts + offset, lasts + offset + 1, senses, reading.phrasal > 0.5, chances, scores)
         for row, group, first, end, *rest in zip(rows, *(each[rows].tolist() for each in columns), strict=True):
             cue = [] if group == UNCUED else (in_cue[row].nonzero()[0] + offset).tolist()
+            if cue and cue[-1] - cue[0] >= len(cue):
+                cue = _within_reach(cue, at[row] + offset, min(first), max(end))
             host, other = [(first[0], end[0])], [(first[1], end[1])]
             if first[0] < first[1] and end[1] < end[0]:
                 host = _without(host, other[0])
@@ -87,6 +90,12 @@ def _spans(reading: Reading) -> tuple[NDArray[np.int64], NDArray[np.int64], NDAr
     inside = starting.cumsum(2) * (1 - ending.cumsum(2) + ending)
     shared = (inside * (up_to_last & (positions >= firsts[..., None]))).sum(2)
     return firsts, lasts, (2 * shared / (lasts - firsts + 1 + inside.sum(2))).prod(1)
+
+
+def _within_reach(cue: list[int], opening: int, first: int, end: int) -> list[int]:
+    """A cue without its pieces that lie clear of both spans, which belong to a neighbouring relation."""
+    pieces = [[word for _, word in run] for _, run in groupby(enumerate(cue), lambda each: each[1] - each[0])]
+    return [word for own in pieces if opening in own or (own[0] <= end and own[-1] >= first - 1) for word in own]
 
 
 def _without(runs: list[Run], hole: Run) -> list[Run]:
