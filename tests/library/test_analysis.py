@@ -282,7 +282,5 @@ def test_a_model_in_a_folder_called_default_is_used_only_if_it_is_named(make_pai
 
 
 def test_a_cue_takes_no_word_from_the_next_relations_cue():
-    found = df.analyze(
-        "The disk had filled up as a result of unrotated logs, which is why the service failed."
-    )
+    found = df.analyze("The disk had filled up as a result of unrotated logs, which is why the service failed.")
     assert "as a result of" in [each.cue for each in found]

@@ -27,3 +27,8 @@ def test_a_relation_with_a_broken_cue_can_be_read_back():
     text = "The bridge was closed be-\ncause the river rose."
     [found] = df.analyze(text)
     assert df.Relation.in_text(text, found.to_dict()).ranges == found.ranges
+
+
+def test_symbols_that_are_no_markup_stay_in_a_span():
+    [found] = df.analyze("The job max_size failed because the room was at 45 °C all day.", types="explicit")
+    assert (found.left, found.right) == ("The job max_size failed", "the room was at 45 °C all day")

@@ -4,9 +4,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 import discoframe as df
+from discoframe_plugins.annotators.basic.markup import unmarked
 from discoframe_plugins.parsers.neural.candidates import Candidate, Run
 from discoframe_plugins.parsers.neural.inventory import CONNECTIVE, UNCUED, WORDING, Inventory
-from discoframe_plugins.parsers.neural.words import Words
+from discoframe_plugins.parsers.neural.words import NEW_SENTENCE, Words
 
 SURE_CUE = 0.4
 """From this score, a cued relation rules out an implicit one between the same spans."""
@@ -65,9 +66,14 @@ class Writer:
         self._document, self._forms, self._inventory = document, words.forms, inventory
         self._starts, self._ends = words.starts.tolist(), words.ends.tolist()
         self._sentence_starts = [start for start, _ in document.bounds]
-        gaps = enumerate(map(document.text.__getitem__, map(slice, self._ends, self._starts[1:])), 1)
-        self._layout = [word for word, gap in gaps if gap.strip()]
+        text, hidden = document.text, unmarked(document.text)
+        self._layout = []
         """The words after markup, a bullet, a speaker's name or the like, which stay out of spans."""
+        for word, place in enumerate(map(slice, self._ends, self._starts[1:]), 1):
+            if (gap := text[place]).strip():
+                starts_a_line = "\n" in gap or "\r" in gap or words.gaps[word] >= NEW_SENTENCE
+                if starts_a_line or gap != hidden[place]:
+                    self._layout.append(word)
 
     def type(self, candidate: Candidate) -> str:
         if candidate.group != WORDING:
