@@ -77,6 +77,16 @@ def unknown_labels_note(unknown: Mapping[str, int], pairs: int) -> str | None:
     )
 
 
+def single_examples_note(counts: Mapping[str, int]) -> str | None:
+    """A warning of the labels that only one training pair has."""
+    if not (single := sorted(label for label, count in counts.items() if count == 1)):
+        return None
+    return (
+        f"These labels have only one training pair, which is too few to learn from: {', '.join(single[:10])}"
+        f"{' and others' * (len(single) > 10)}. Check their spelling, or merge them with a label map."
+    )
+
+
 def score(predictions: Predictions, pairs: PairSet, seed: int = 0, *, subsets: bool = True) -> Scores:
     [scores] = score_all([predictions], pairs, seed)
     return with_subsets(scores, predictions, pairs, seed) if subsets else scores

@@ -22,7 +22,7 @@ from discoframe.experiment.comparison import Comparison, corrected_rows, rounds_
 from discoframe.experiment.datasets import Corpus, DataSet, named
 from discoframe.experiment.fits import Target
 from discoframe.experiment.planning import Cell, Plan
-from discoframe.experiment.splitting import Rules, Split, folds, split_sets
+from discoframe.experiment.splitting import SPLIT_STAGES, Rules, Split, folds, split_sets
 from discoframe.limits import SPAN_CHARACTERS
 from discoframe.plugin.events import FoldFinished
 from discoframe.runtime.cached_map import Caching, cached_map
@@ -210,5 +210,5 @@ def _funnel(sets: dict[str, _MarkedSet], split: Split) -> list[Stage]:
         for side, part in ((side, each[name]) for side, each in parts.items() if name in each):
             size, kept = len(own.documents), len(own.whole_in(part))
             reason = {"on another side of the split, or overlaps a held-out document": size - kept}
-            stages.append(evolve(Stage.dropping(f"split: {side} part", size, reason), unit="documents", data=name))
+            stages.append(evolve(Stage.dropping(SPLIT_STAGES[side], size, reason), unit="documents", data=name))
     return stages

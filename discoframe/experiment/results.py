@@ -14,6 +14,7 @@ from discoframe.errors import DiscoFrameError
 from discoframe.experiment.comparison import Comparison, compare_with, same_pairs
 from discoframe.experiment.fits import Target
 from discoframe.experiment.sweep import show
+from discoframe.experiment.systems import model_name, system_name
 from discoframe.files import run_folder
 from discoframe.stages.model import Model
 
@@ -38,7 +39,7 @@ class Results:
     comparisons: list[Row]
     """Each cell's difference from the first, with its p-value: for each task, and for their mean."""
     cells: list[Row]
-    """Each cell's `settings` and `funnel`."""
+    """Each cell's swept `settings`, those that are `implied` by them, and its `funnel`."""
     chosen: int
     """The cell that did best on dev or, under cross-validation, within the training set."""
     config: dict[str, Any]
@@ -51,7 +52,7 @@ class Results:
     samples: list[Row] = field(factory=list)
     """A few training pairs for each cue."""
     features: dict[str, list[Row]] = field(factory=dict)
-    """The final model's most telling features for each label, if its classifier can say."""
+    """The final model's most telling features for each label, if its classifier can say. `words` spells stems out."""
     notes: list[str]
     model: Model | Any = None
     """The chosen cell's `Model` or `ParserModel`, fitted on all training data."""
@@ -71,7 +72,7 @@ class Results:
 
     def _repr_html_(self) -> str:
         rows = [row for row in self._flat() if row["cell"] == self.chosen]
-        return html_table(f"{self.name}: cell {self.chosen} of {len(self.cells)}", rows)
+        return html_table(f"{self.name}: {self.system(self.chosen)}", rows)
 
     @property
     def funnel(self) -> list[Stage]:
@@ -82,6 +83,14 @@ class Results:
     def of_parsers(self) -> bool:
         """Whether its rows score parsers, and not models of pairs."""
         return "parser" in self.config["model"]
+
+    def settings(self, cell: int) -> Row:
+        """Every setting in which the cells differ, as this one has it."""
+        return {**self.cells[cell]["settings"], **self.cells[cell].get("implied", {})}
+
+    def system(self, cell: int) -> str:
+        """A cell's name: its `settings` or, with no sweep, its components."""
+        return system_name(self.settings(cell)) if len(self.cells) > 1 else model_name(self.config["model"])
 
     def compare(self, cell: int, other: int, test: str | None = None) -> Comparison:
         """How far `cell` is above `other` in the mean over the tasks of a test set, by default the first.

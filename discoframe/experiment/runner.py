@@ -8,10 +8,11 @@ from attrs import evolve
 from discoframe.data.funnel import Stage
 from discoframe.data.memo import Memo
 from discoframe.errors import located
-from discoframe.evaluation.scores import unknown_labels_note
+from discoframe.evaluation.scores import single_examples_note, unknown_labels_note
 from discoframe.experiment import choosing
 from discoframe.experiment.comparison import compare_cells
 from discoframe.experiment.examples import sample_pairs
+from discoframe.experiment.features import telling_features
 from discoframe.experiment.fits import Target
 from discoframe.experiment.fitting import fit_and_test, fit_whole
 from discoframe.experiment.groups import Group, groups_of
@@ -22,6 +23,7 @@ from discoframe.experiment.planning import Cell, Plan
 from discoframe.experiment.results import Results, Row, plain
 from discoframe.experiment.signature import sign
 from discoframe.experiment.splitting import Split
+from discoframe.experiment.systems import implied_settings
 from discoframe.experiment.training_data import data_of_cells, final_data
 from discoframe.plugin.events import RunFinished, RunStarted
 from discoframe.stages.model import Model
@@ -37,6 +39,8 @@ def run_plan(plan: Plan) -> Results:
     for outcome, scores in zip(live["outcomes"], found.pop("scores"), strict=True):
         row = _row(plan.cells[outcome.cell], outcome.target, scores, found["comparisons"], signature)
         found["rows" if outcome.target.part == "test" else "dev_rows"].append(row)
+    implied = implied_settings([cell.defaulted() for cell in plan.cells], list(plan.sweep))
+    found["cells"] = [row | {"implied": own} for row, own in zip(found["cells"], implied, strict=True)]
     found["notes"] = [*plan.notes, *found["notes"]]
     results = Results(name=plan.name, signature=signature, versions=versions, **live, **plain(found))
     engine.registry.notify("run_finished", RunFinished(plan.name, tuple(results.rows)))
@@ -61,6 +65,7 @@ def _run_on_pairs(plan: Plan) -> dict[str, Any]:
         for row in scores
         if (hint := unknown_labels_note(row["unknown_labels"], row["pairs"]))
     ]
+    notes += filter(None, [single_examples_note(sum(split.others.values(), split.train.pairs).label_counts())])
     return {
         "chosen": cell.number,
         "scores": scores,
@@ -69,7 +74,7 @@ def _run_on_pairs(plan: Plan) -> dict[str, Any]:
         "learning_curve": learning_curve(cell, data[cell.number], memo, tested),
         "audit": audit(cell, split, memo),
         "samples": sample_pairs(split.train.pairs, split.sets[cell.config.train].corpus.pairs, cell.recipe, seed),
-        "features": {label: [each._asdict() for each in own] for label, own in model.features().items()},
+        "features": telling_features(model, split.train.pairs),
         "notes": [*notes, *choosing.seed_notes(cells, cell, merits), *choosing.unequal_pairs_note(cells, outcomes)],
         "model": model,
         "outcomes": outcomes,

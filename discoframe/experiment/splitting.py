@@ -27,6 +27,8 @@ from discoframe.experiment.sampling import SALT, Mask, Subset, first_rows, sampl
 
 LONG_SPAN_WORDS = 8
 """A span of so many words does not turn up twice by chance."""
+SPLIT_STAGES = {"train": "split: train part", "dev": "split: tuning part", "test": "split: test part"}
+"""The funnel's name for each side. A user's test set may well be named dev."""
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\W{_UNSPACED}]+(?:['’-]\w+)*")
@@ -214,7 +216,7 @@ def _on_side(
     else:
         mask = _held_out(documents, side, rules) | ~drawn_on[side == "dev"]
     kept = mask[0] & mask[1]
-    stage = Stage.dropping(f"split: {side} part", len(kept), {"on another side of the split": int((~kept).sum())})
+    stage = Stage.dropping(SPLIT_STAGES[side], len(kept), {"on another side of the split": int((~kept).sum())})
     return pairs.take(kept).after(stage)
 
 

@@ -17,8 +17,9 @@ from discoframe.evaluation.significance import Metric, holm, randomisation_tests
 from discoframe.experiment.comparison import same_test
 from discoframe.experiment.results import Results
 from discoframe.files.run_folder import read_predictions
+from discoframe.report.cells import count, difference, p_value, percent, with_interval
 from discoframe.report.table import Table
-from discoframe.report.tables import INTERVALS, chosen_rows, majority, metric_name, p_value, percent, with_interval
+from discoframe.report.tables import INTERVALS, chosen_rows, majority, metric_name
 
 
 class _Entrant(NamedTuple):
@@ -66,11 +67,11 @@ def _lines(entrants: Sequence[_Entrant], metric: Metric) -> list[list[str]]:
     p_values = dict(zip(raw, holm(list(raw.values())), strict=True))
     lines = []
     for i, (name, scores, *_) in enumerate(entrants):
-        figures = [f"{scores['pairs']:,}", with_interval(scores, metric), percent(majority(scores, metric))]
+        figures: list[str] = [count(scores["pairs"]), with_interval(scores, metric), percent(majority(scores, metric))]
         if i in p_values:
-            figures += [f"{100 * (scores[metric] - first.scores[metric]):+.1f}", p_value(p_values[i])]
+            figures += [difference(scores[metric] - first.scores[metric]), p_value(p_values[i])]
         else:
-            figures += ["", "not paired" if i else ""]
+            figures += ["", p_value(None, "not paired" * bool(i))]
         lines.append([name, *figures])
     return lines
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from io import StringIO
 from typing import NamedTuple
 
+from discoframe.report.cells import Number
 from discoframe.report.table import Table
 
 _LATEX = str.maketrans(
@@ -22,9 +23,11 @@ _LATEX = str.maketrans(
         "]": "{]}",
         "*": "{*}",
         "–": "--",
+        "±": r"$\pm$",
+        "→": r"$\rightarrow$",
     }
 )
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?(e-\d+)?")
 
 
 def markdown(table: Table) -> str:
@@ -46,7 +49,7 @@ def latex(table: Table) -> str:
 
     columns = "".join("l" if i in table.text_columns else "r" for i in range(len(table.header)))
     body = "".join(line(row, i == table.marked) for i, row in enumerate(table.rows))
-    note = f"% {_one_line(table.note)}\n" if table.note else ""
+    note = "".join(f"% {_one_line(text)}\n" for text in (table.title, table.note) if text)
     return (
         f"{note}\\begin{{tabular}}{{{columns}}}\n\\toprule\n{line(table.header)}\\midrule\n"
         f"{body}\\bottomrule\n\\end{{tabular}}\n"
@@ -54,13 +57,21 @@ def latex(table: Table) -> str:
 
 
 def comma_separated(table: Table) -> str:
-    """An apostrophe goes before text that a spreadsheet would run as a formula."""
+    """Each number has a column of its own. Text that a spreadsheet would run as a formula gets an apostrophe."""
 
     def text(cell: str) -> str:
         return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(cell) else cell
 
+    cells = [[cell.parts if isinstance(cell, Number) else {"": cell} for cell in row] for row in table.rows]
+    columns = [
+        (i, part)
+        for i in range(len(table.header))
+        for part in dict.fromkeys(["", *(part for row in cells for part in row[i])])
+    ]
     output = StringIO()
-    csv.writer(output).writerows([list(map(text, row)) for row in (table.header, *table.rows)])
+    writer = csv.writer(output)
+    writer.writerow([text(table.header[i] + part) for i, part in columns])
+    writer.writerows([text(row[i].get(part, "")) for i, part in columns] for row in cells)
     return output.getvalue()
 
 

@@ -1,12 +1,13 @@
 """Plots of a run, as SVG."""
 
 from io import StringIO
-from textwrap import shorten
+from statistics import mean
+from textwrap import fill
 from typing import Any
 
-from discoframe.experiment.results import Results
-from discoframe.experiment.sweep import show
-from discoframe.report.tables import cell_means, majority, metric_name, metric_of, short_keys
+from discoframe.experiment.results import Results, Row
+from discoframe.report.sweeps import sweep_columns
+from discoframe.report.tables import majority, metric_name, metric_of
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -21,7 +22,9 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.edgecolor": "#888",
     "axes.axisbelow": True,
-    "grid.color": "#e6e6e6",
+    "grid.color": "#888",
+    "grid.alpha": 0.25,
+    "savefig.transparent": True,
     "legend.frameon": False,
 }
 
@@ -40,24 +43,35 @@ def draw_figures(results: Results) -> dict[str, str]:
 
 
 def _sweep(results: Results) -> str:
-    means = cell_means(results)
-    first = next(iter(means.values()))
-    cells = sorted(sorted(first, key=first.__getitem__, reverse=True)[:_MOST_CELLS])
-    names = [
-        shorten(", ".join(map(show, results.cells[cell]["settings"].values())), 48, placeholder="…") for cell in cells
-    ]
-    figure, axes = _figure(1.2 + 0.21 * len(cells))
-    for i, (name, scores) in enumerate(means.items()):
-        points = [(100 * scores[cell], place) for place, cell in enumerate(cells) if cell in scores]
-        hollow = {"markerfacecolor": "none"} if name.startswith("dev: ") else {}
-        axes.plot(*zip(*points, strict=True), linestyle="", label=f" {name}", **_look(i), **hollow)
+    metric, columns = metric_of(results), sweep_columns(results)
+    deciding = {cell: columns[0].score(cell, metric)[metric] for cell in columns[0].rows}
+    cells = sorted(sorted(deciding, key=deciding.__getitem__, reverse=True)[:_MOST_CELLS])
+    names = [fill(results.system(cell), 36) for cell in cells]
+    lines = max(name.count("\n") + 1 for name in names)
+    figure, axes = _figure(1.1 + len(cells) * (0.08 + max(0.15 * lines, 0.09 * len(columns))))
+    for i, column in enumerate(columns):
+        shift, look = 0.7 * ((i + 0.5) / len(columns) - 0.5), _look(i)
+        places = [place + shift for place, cell in enumerate(cells) if cell in column.rows]
+        rows = [column.rows[cell] for cell in cells if cell in column.rows]
+        scores = [100 * mean(row[metric] for row in own) for own in rows]
+        lows, highs = ([mean(_bounds(row, metric)[end] for row in own) for own in rows] for end in (0, 1))
+        axes.hlines(places, lows, highs, color=look["color"], linewidth=1)
+        hollow = {"markerfacecolor": "none"} if column.tuning else {}
+        axes.plot(scores, places, linestyle="", label=f" {column.heading}", **look, **hollow)
     if results.chosen in cells:
-        axes.axhspan(cells.index(results.chosen) - 0.5, cells.index(results.chosen) + 0.5, color="#fff3cf", zorder=0)
-    axes.set_yticks(range(len(cells)), [f"{name}  ·  {cell}" for cell, name in zip(cells, names, strict=True)])
-    axes.set(ylim=(len(cells) - 0.5, -0.5), xlabel=f"mean {metric_name(metric_of(results))}, %")
-    axes.set_title(", ".join(short_keys(list(results.sweep))) + "  ·  cell", loc="left", fontsize=9, color="#555")
+        place = cells.index(results.chosen)
+        axes.axhspan(place - 0.5, place + 0.5, color="#e6b400", alpha=0.2, linewidth=0, zorder=0)
+    axes.set_yticks(range(len(cells)), names)
+    means = any(len(own) > 1 for column in columns for own in column.rows.values())
+    meaning = "means of scores and of 95% intervals" if means else "with 95% intervals"
+    axes.set(ylim=(len(cells) - 0.5, -0.5), xlabel=f"{metric_name(metric)}, %\n{meaning}")
     axes.tick_params(axis="y", length=0)
+    axes.grid(axis="y", visible=False)
     return _svg(figure)
+
+
+def _bounds(row: Row, metric: str) -> list[float]:
+    return [100 * bound for bound in row[f"{metric}_interval"] or [row[metric]] * 2]
 
 
 def _curve(results: Results, test: str) -> str:
@@ -68,7 +82,7 @@ def _curve(results: Results, test: str) -> str:
     for i, task in enumerate(dict.fromkeys(row["task"] for row in rows)):
         own = [row for row in rows if row["task"] == task]
         sizes = [row["trained_on"] for row in own]
-        bounds = [[100 * bound for bound in row[f"{metric}_interval"] or [row[metric]] * 2] for row in own]
+        bounds = [_bounds(row, metric) for row in own]
         axes.plot(sizes, [100 * row[metric] for row in own], label=f" {task}", **_look(i))
         axes.fill_between(sizes, *zip(*bounds, strict=True), color=_look(i)["color"], alpha=0.12, linewidth=0)
     axes.axhline(100 * majority(rows[0], metric), color="#777", linestyle="--", linewidth=1, label=" majority")

@@ -14,6 +14,7 @@ from discoframe.report import tables
 from discoframe.report.exports import FORMATS
 from discoframe.report.figures import draw_figures
 from discoframe.report.html import render
+from discoframe.report.sweeps import sweep_table
 
 
 def default_folder(name: str) -> Path:
@@ -56,7 +57,7 @@ def write_run(results: Results, path: Path) -> None:
 def _table_files(results: Results) -> dict[str, str]:
     named = {"results": tables.chosen_table(results), "all-results": tables.all_rows_table(results)}
     if len(results.cells) > 1:
-        named["sweep"] = tables.sweep_table(results)
+        named["sweep"] = sweep_table(results)
     if results.learning_curve:
         named["learning-curve"] = tables.curve_table(results)
     return {f"{name}{form.suffix}": form.write(table) for name, table in named.items() for form in FORMATS.values()}

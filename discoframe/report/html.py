@@ -1,17 +1,23 @@
 """`report.html`: one file that works offline."""
 
+import re
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from attrs import evolve
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from discoframe.experiment.outcome import CellOutcome, scored_on
 from discoframe.experiment.parsers import ParserOutcome
-from discoframe.experiment.results import Results
+from discoframe.experiment.results import Results, Row
 from discoframe.experiment.sweep import show
+from discoframe.experiment.systems import model_name
 from discoframe.report import tables
-from discoframe.report.table import funnel_table
+from discoframe.report.exports import comma_separated, latex
+from discoframe.report.sweeps import choice_note, sweep_table
+from discoframe.report.table import Table, funnel_table
 
 _MOST_ERRORS = 600
 
@@ -20,32 +26,54 @@ def render(results: Results, figures: Mapping[str, str]) -> str:
     environment = Environment(
         loader=PackageLoader("discoframe.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    inline = {name: svg[svg.index("<svg") :] for name, svg in figures.items()}
+    environment.globals |= {"table_files": _table_files, "data_address": _data_address}
     tested: list[Any] = scored_on(results.outcomes, results.chosen, "test")
-    model, rows = results.config["model"], tables.chosen_rows(results)
     if results.of_parsers:
-        parts, errors = [model["parser"]["use"]], _mistakes(tested)
-        wrong, details = sum(len(each.comparison.mistakes) for each in tested), [tables.parser_tables(r) for r in rows]
+        errors, wrong = _mistakes(tested), sum(len(each.comparison.mistakes) for each in tested)
     else:
-        parts, errors = [show([each["use"] for each in model["encoders"]]), model["classifier"]["use"]], _errors(tested)
+        errors = _errors(tested)
         wrong = sum(int((each.predictions.gold[0] != each.predictions.predicted[0]).sum()) for each in tested)
-        details = [[tables.score_tables(row)[0], *tables.subset_tables(row)] for row in rows]
+    swept = len(results.cells) > 1
     return environment.get_template("report.html").render(
         results=results,
-        model=" → ".join(parts),
+        model=model_name(results.config["model"]),
         evaluation=results.config["evaluation"],
         summary=tables.chosen_table(results),
-        sweep=tables.sweep_table(results) if len(results.cells) > 1 else None,
-        sweep_figure=inline.pop("sweep.svg", None),
-        curves=list(inline.values()),
-        details=[{"row": row, "tables": own} for row, own in zip(rows, details, strict=True)],
+        choice=choice_note(results) if swept else None,
+        sweep=sweep_table(results) if swept else None,
+        figures=figures,
+        curve=tables.curve_table(results) if results.learning_curve else None,
+        details=[_details(results, row) for row in tables.chosen_rows(results)],
         audit=tables.audit_table(results),
         funnel=funnel_table(results.funnel),
+        features=tables.feature_table(results),
         errors=sorted(errors, key=lambda error: -error["score"]),
         wrong=wrong,
         choices={key: sorted({error[key] for error in errors} - {""}) for key in ("set", "gold", "predicted", "cue")},
-        settings=[(key, show(value)) for key, value in model.items() if key != "prior"],
+        settings=[(key, show(value)) for key, value in results.config["model"].items() if key != "prior"],
     )
+
+
+def _details(results: Results, row: Row) -> dict[str, Any]:
+    name = row["test"] + f": {row['task']}" * results.config["evaluation"]["pairwise"]
+    if results.of_parsers:
+        return {"name": name, "row": row, "confusion": None, "tables": tables.parser_tables(row)}
+    own = [tables.label_table(row), *tables.subset_tables(row)]
+    return {"name": name, "row": row, "confusion": tables.confusion_table(row), "tables": own}
+
+
+def _table_files(table: Table, subject: str = "") -> list[tuple[str, str, str]]:
+    """The format, file name and address of each download. They are in the page, so that it can be sent on alone."""
+    table = evolve(table, title=f"{table.title}: {subject}") if subject else table
+    name = re.sub(r"\W+", "-", table.title.lower()).strip("-")[:100]
+    return [
+        ("CSV", f"{name}.csv", _data_address(comma_separated(table), "text/csv")),
+        ("LaTeX", f"{name}.tex", _data_address(latex(table), "application/x-tex")),
+    ]
+
+
+def _data_address(text: str, media_type: str) -> str:
+    return f"data:{media_type};charset=utf-8;base64,{b64encode(text.encode()).decode()}"
 
 
 def _sample(size: int, sets: int) -> list[int]:

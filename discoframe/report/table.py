@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from discoframe.data.funnel import Stage
+from discoframe.report.cells import Number, count
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -42,8 +43,9 @@ def funnel_table(stages: Sequence[Stage]) -> Table:
     named = any(stage.data for stage in stages)
     rows = []
     for i, stage in enumerate(stages):
-        reasons = "\n".join(f"{count:,} {reason}" for reason, count in stage.dropped.most_common())
+        reasons = "\n".join(f"{size:,} {reason}" for reason, size in stage.dropped.most_common())
+        taken = Number.of(f"{stage.taken:,} {stage.unit}", str(stage.taken), unit=stage.unit)
         data = [stage.data if i == 0 or stages[i - 1].data != stage.data else ""] if named else []
-        rows.append([*data, stage.name, f"{stage.taken:,} {stage.unit}", f"{stage.kept:,}", reasons])
+        rows.append([*data, stage.name, taken, count(stage.kept), reasons])
     header = ["data"] * named + ["stage", "in", "kept", "dropped"]
     return Table("Funnel", header, rows, (0, 1, 4) if named else (0, 3))

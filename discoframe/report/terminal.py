@@ -6,7 +6,9 @@ from rich.text import Text
 from discoframe.experiment.planning import Plan
 from discoframe.experiment.results import Results
 from discoframe.experiment.sweep import show
+from discoframe.experiment.systems import short_keys
 from discoframe.report import tables
+from discoframe.report.sweeps import sweep_table
 from discoframe.report.table import Table, funnel_table
 from discoframe.stages.layers import LayerPlan, providers
 
@@ -16,7 +18,7 @@ def print_results(console: Console, results: Results) -> None:
     for row in tables.chosen_rows(results) if not results.config["evaluation"]["pairwise"] else ():
         shown += tables.detail_tables(results, row, f": {row['test']}")
     shown += [tables.curve_table(results)] * bool(results.learning_curve)
-    shown += [tables.sweep_table(results)] * (len(results.cells) > 1)
+    shown += [sweep_table(results)] * (len(results.cells) > 1)
     for table in [*shown, tables.chosen_table(results)]:
         table.print(console)
     for note in results.notes:
@@ -45,7 +47,7 @@ def print_plan(console: Console, plan: Plan) -> None:
     Table(f"Plan of {plan.name}", ["", "steps", "layers"], rows, range(3)).print(console)
     if plan.sweep:
         lines = [[str(each.number), *map(show, each.settings.values())] for each in plan.cells]
-        header = ["cell", *tables.short_keys(list(plan.sweep))]
+        header = ["cell", *short_keys(list(plan.sweep))]
         Table(f"{len(lines)} cells", header, lines, range(1, len(header))).print(console)
     console.print(Text("\n".join(f"Missing: {what}" for what in plan.missing) or "Nothing is missing."), soft_wrap=True)
 

@@ -41,7 +41,7 @@ def test_a_sweep_is_chosen_on_dev_compared_on_test_and_reported(run, marked, reg
     assert df.Results.load(tmp_path / "run").to_frame().f1_low.tolist() == [pytest.approx(2 / 3), 1]
     assert df.load(tmp_path / "run/model", registry=registry).labels == tuple(sorted(CUES.values()))
     assert {each.id for each in df.read_documents(tmp_path / "run/predictions/a.jsonl")} == test
-    assert "Sweep: mean F1" in (tmp_path / "run/report.html").read_text()
+    assert "Systems: F1" in (tmp_path / "run/report.html").read_text()
     again, fitted = run(sets, tmp_path / "run", sweep=sweep)
     assert (again.rows, fitted) == (results.rows, [])
 

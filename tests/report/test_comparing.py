@@ -27,18 +27,19 @@ def test_scores_and_p_come_from_the_same_predictions(cli, compare):
         path.write_text("".join(json.dumps(row | {"predicted": row["label"]}) + "\n" for row in rows))
 
     first, second = compare({"test_share": 0.5}, make_perfect)
-    assert second["accuracy"].startswith("100.0") and second["p"] == "<0.001"
-    assert float(second["difference"]) == pytest.approx(100 - float(first["accuracy"].split()[0]), abs=0.11)
+    assert float(second["accuracy"]) == 100 and float(second["p"]) < 0.001
+    assert float(second["difference"]) == pytest.approx(100 - float(first["accuracy"]), abs=0.011)
     assert "The scores of two are those of the stored predictions" in " ".join(cli("compare", "one", "two").out.split())
 
 
 def test_repeated_folds_are_compared_on_their_first_repeat(compare):
     first, second = compare({"folds": 3, "repeats": 3})
     rows = list(map(json.loads, Path("one/predictions/a.jsonl").read_text().splitlines()))
-    assert first["accuracy"].startswith(f"{sum(row['label'] == row['predicted'] for row in rows) / 6:.1f}")
-    assert (second["difference"], second["p"]) == ("+0.0", "1.000")
+    assert first["accuracy"] == f"{sum(row['label'] == row['predicted'] for row in rows) / 6:.2f}"
+    assert (second["difference"], second["p"]) == ("0.00", "1")
 
 
-def test_a_run_without_predictions_keeps_its_scores_and_is_not_paired(compare):
+def test_a_run_without_predictions_keeps_its_scores_and_is_not_paired(cli, compare):
     first, second = compare({}, lambda: shutil.rmtree("two/predictions"))
-    assert (second["accuracy"], second["p"]) == (first["accuracy"], "not paired")
+    assert (second["accuracy"], second["p"]) == (first["accuracy"], "")
+    assert "not paired" in cli("compare", "one", "two").out

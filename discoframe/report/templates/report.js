@@ -20,4 +20,6 @@ function update() {
 form.addEventListener("input", () => { limit = PAGE; update(); });
 form.addEventListener("submit", (event) => event.preventDefault());
 more.addEventListener("click", () => { limit += 4 * PAGE; update(); });
+// After Back, the browser fills the form in again once this script has run, and sends no input event.
+addEventListener("pageshow", update);
 update();
