@@ -10,7 +10,7 @@ import typer
 import discoframe as df
 from discoframe.cli.main import app
 from discoframe.data.pair import PairFields
-from discoframe.experiment import config
+from discoframe.experiment import config, suite
 from discoframe.plugin import hooks, kinds
 from discoframe.plugin.options import describe_type, fields_of, types_of
 from discoframe.report.catalogue import facts, option_table
@@ -65,7 +65,8 @@ def configuration():
     yield "# Config reference"
     yield "Every key of an experiment's file. [Experiments](experiments.md) shows how they work together."
     tables = {"Top level": config.Experiment, "`[data.NAME]`": config.DataTable}
-    for title, cls in (tables | {"`[model]`": config.ModelTable, "`[evaluation]`": config.EvaluationTable}).items():
+    tables |= {"`[model]`": config.ModelTable, "`[evaluation]`": config.EvaluationTable, "`[suite]`": suite.SuiteTable}
+    for title, cls in tables.items():
         yield f"## {title}"
         yield options(cls, "key")
 

@@ -38,6 +38,11 @@ class Predictions:
     def take(self, rows: NDArray[np.bool_]) -> Self:
         return type(self)(self.labels, self.gold[:, rows], self.predicted[:, rows], self.balanced)
 
+    def by_seed(self, seeds: int) -> list[Self]:
+        """The repeats in so many equal runs."""
+        runs = zip(np.split(self.gold, seeds), np.split(self.predicted, seeds), strict=True)
+        return [type(self)(self.labels, gold, predicted, self.balanced) for gold, predicted in runs]
+
     def confusion(self) -> NDArray[np.int64]:
         """Summed over the repeats."""
         size = len(self.labels)

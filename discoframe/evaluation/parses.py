@@ -106,8 +106,13 @@ class ParseComparison:
         return cls({key: counts[key] for key in keys if key[0] or counts[key][:, 2].any()}, mistakes)
 
     @property
+    def task(self) -> str:
+        """The first of relations, connectives and units that the documents mark."""
+        return next((name for of_label, name in self.counts if not of_label), RELATIONS)
+
+    @property
     def main(self) -> NDArray[np.float32]:
-        """The counts of the relations, or else of the units."""
+        """The counts of that task."""
         return next(
             (counts for (of_label, _), counts in self.counts.items() if not of_label), np.zeros((1, 3), np.float32)
         )
@@ -123,15 +128,29 @@ class ParseComparison:
             sums = [weights @ counts for weights in resamples(size, seed)] if size > 1 else []
             interval = percentile_interval(f1(np.concatenate(sums)), size) if sums else None
             figures = float(right / (found or 1)), float(right / (gold or 1)), float(f1(total))
-            measures[of_label][name] = Measure(*figures, interval, int(found), int(gold))
+            measures[of_label][name] = Measure(*figures, interval, round(float(found)), round(float(gold)))
         return ParserScores(size, *measures)
 
-    def p_value(self, baseline: Self, seed: int, rounds: int) -> float:
-        """That of the difference in F1, when the two parsers swap their counts on random halves of the documents."""
-        ours, theirs = self.main, baseline.main
-        moved = np.concatenate([weights @ (ours - theirs) for weights in swaps(len(ours), seed, rounds)])
-        sizes = np.abs(f1(ours.sum(axis=0) - moved) - f1(theirs.sum(axis=0) + moved))
-        return float((sizes >= sizes[0] - 1e-12).mean())
+    @classmethod
+    def pooled(cls, seeds: Sequence[Self]) -> Self:
+        """The mean counts of several parsers on the same documents, with the mistakes of the first."""
+        keys = dict.fromkeys(key for each in seeds for key in each.counts)
+        totals = {key: np.sum([each.counts[key] for each in seeds if key in each.counts], axis=0) for key in keys}
+        return cls({key: counts / len(seeds) for key, counts in totals.items()}, seeds[0].mistakes)
+
+
+def f1_test(ours: Sequence[ParseComparison], theirs: Sequence[ParseComparison], seed: int, rounds: int) -> float:
+    """The p-value of the difference in mean F1 over some sets, when two parsers swap random halves of the documents."""
+    ends = np.cumsum([len(each.main) for each in ours])
+    blocks = []
+    for weights in swaps(int(ends[-1]), seed, rounds):
+        differences = []
+        for one, other, swapped in zip(ours, theirs, np.split(weights, ends[:-1], axis=1), strict=True):
+            moved = swapped @ (one.main - other.main)
+            differences.append(f1(one.main.sum(axis=0) - moved) - f1(other.main.sum(axis=0) + moved))
+        blocks.append(np.abs(np.mean(differences, axis=0)))
+    sizes = np.concatenate(blocks)
+    return float((sizes >= sizes[0] - 1e-9).mean())
 
 
 def f1(counts: NDArray[np.float32]) -> NDArray[np.float64]:

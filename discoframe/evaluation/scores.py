@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from discoframe.data.hashing import Hashes, group_keys
 from discoframe.data.pairset import PairSet
+from discoframe.evaluation.columns import column_codes
 from discoframe.evaluation.metrics import Predictions, accuracy, as_shares, macro_f1, ratio
 from discoframe.evaluation.significance import Interval, bootstrap_intervals
 
-_MOST_CUES = 30
+_MOST_CUES, _MOST_VALUES = 30, 100
 _FEW = 0.05
 
 
@@ -26,7 +27,7 @@ class LabelScores:
 
 @frozen
 class SubsetScores:
-    """The plain accuracy on the pairs of one type or cue."""
+    """The plain accuracy on the pairs of one type, cue or value of a column."""
 
     pairs: int
     accuracy: float
@@ -57,6 +58,8 @@ class Scores:
     by_type: dict[str, SubsetScores] = field(factory=dict)
     by_cue: dict[str, SubsetScores] = field(factory=dict)
     """For the thirty commonest cues."""
+    by_column: dict[str, dict[str, SubsetScores]] = field(factory=dict)
+    """For each column that was asked for, its hundred commonest values."""
     unknown_labels: dict[str, int] = field(factory=dict)
     """For each gold label that the model lacks, how many pairs it could therefore not get right."""
 
@@ -87,9 +90,11 @@ def single_examples_note(counts: Mapping[str, int]) -> str | None:
     )
 
 
-def score(predictions: Predictions, pairs: PairSet, seed: int = 0, *, subsets: bool = True) -> Scores:
+def score(
+    predictions: Predictions, pairs: PairSet, seed: int = 0, *, subsets: bool = True, by: Sequence[str] = ()
+) -> Scores:
     [scores] = score_all([predictions], pairs, seed)
-    return with_subsets(scores, predictions, pairs, seed) if subsets else scores
+    return with_subsets(scores, predictions, pairs, seed, by) if subsets else scores
 
 
 def score_all(systems: Sequence[Predictions], pairs: PairSet, seed: int) -> list[Scores]:
@@ -97,9 +102,11 @@ def score_all(systems: Sequence[Predictions], pairs: PairSet, seed: int) -> list
     return list(map(_scores, systems, bootstrap_intervals(systems, group_keys(pairs), seed)))
 
 
-def with_subsets(scores: Scores, predictions: Predictions, pairs: PairSet, seed: int) -> Scores:
-    by_type, by_cue = (_subsets(predictions, *pairs.codes(name), group_keys(pairs), seed) for name in ("type", "cue"))
-    return evolve(scores, by_type=by_type, by_cue=by_cue)
+def with_subsets(scores: Scores, predictions: Predictions, pairs: PairSet, seed: int, by: Sequence[str] = ()) -> Scores:
+    groups = group_keys(pairs)
+    by_type, by_cue = (_subsets(predictions, *pairs.codes(name), groups, seed, _MOST_CUES) for name in ("type", "cue"))
+    by_column = {name: _subsets(predictions, *column_codes(pairs, name), groups, seed, _MOST_VALUES) for name in by}
+    return evolve(scores, by_type=by_type, by_cue=by_cue, by_column=by_column)
 
 
 def _scores(predictions: Predictions, intervals: dict[str, Interval]) -> Scores:
@@ -124,11 +131,16 @@ def _scores(predictions: Predictions, intervals: dict[str, Interval]) -> Scores:
 
 
 def _subsets(
-    predictions: Predictions, values: list[str | None], codes: NDArray[np.int32], groups: Hashes, seed: int
+    predictions: Predictions,
+    values: Sequence[str | None],
+    codes: NDArray[np.int32],
+    groups: Hashes,
+    seed: int,
+    most: int,
 ) -> dict[str, SubsetScores]:
     sizes = Counter({value: size for value, size in zip(values, np.bincount(codes).tolist(), strict=True) if value})
     subsets = {}
-    for value, size in sizes.most_common(_MOST_CUES):
+    for value, size in sizes.most_common(most):
         rows = codes == values.index(value)
         part = evolve(predictions.take(rows), balanced=False)
         interval = bootstrap_intervals([part], groups[rows], seed)[0].get("accuracy")

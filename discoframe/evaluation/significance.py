@@ -91,11 +91,12 @@ def randomisation_tests(
     metric: Metric,
     seed: int,
     rounds: int = 2000,
+    weights: Sequence[float] | None = None,
 ) -> list[float]:
     """The two-sided p-value of each rival's difference from the baseline, in the mean over some tasks.
 
-    A rival, the baseline and `groups` have an item for each task. In each round, a rival and the baseline swap
-    their answers on a random half of the documents.
+    A rival, the baseline and `groups` have an item for each task, and so do any `weights`. In each round, a rival and
+    the baseline swap their answers on a random half of the documents.
     """
     distinct = np.unique(np.concatenate(groups))
     units = [np.searchsorted(distinct, own) for own in groups]
@@ -110,7 +111,7 @@ def randomisation_tests(
         ]
         sums = _weighted_sums(tables, swaps(len(distinct), seed, rounds))
         by_task = list(map(_differences, tables[::2], tables[1::2], sums[::2], sums[1::2], repeat(metric)))
-        sizes = np.abs(np.reshape(by_task, (len(some), len(baseline), -1)).sum(axis=1))
+        sizes = np.abs(np.average(np.reshape(by_task, (len(some), len(baseline), -1)), 1, weights))
         p_values += (sizes >= sizes[:, :1] - 1e-12).mean(axis=1).tolist()
     return p_values
 

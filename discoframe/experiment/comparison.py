@@ -6,6 +6,7 @@ from statistics import mean
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from discoframe.data.hashing import group_keys, span_keys
 from discoframe.data.pairset import PairSet
@@ -70,8 +71,7 @@ def compare_with(
         return []
     if folds:
         first, *others = (
-            np.mean([fold_scores(each.predictions, each.folds, metric, folds) for each in side], axis=0)
-            for side in (baseline, *rivals)
+            np.mean([_fold_scores(each, metric, folds) for each in side], axis=0) for side in (baseline, *rivals)
         )
         p_values = [corrected_t_test(own - first, folds) for own in others]
     else:
@@ -79,12 +79,14 @@ def compare_with(
         groups = [group_keys(each.pairs) for each in baseline]
         p_values = randomisation_tests(predictions[1:], predictions[0], groups, metric, seed, rounds)
     return [
-        Comparison(
-            mean(a.predictions.score(metric) - b.predictions.score(metric) for a, b in zip(own, baseline, strict=True)),
-            p,
-        )
+        Comparison(mean(a.score(metric) - b.score(metric) for a, b in zip(own, baseline, strict=True)), p)
         for own, p in zip(rivals, p_values, strict=True)
     ]
+
+
+def _fold_scores(outcome: CellOutcome, metric: Metric, folds: int) -> NDArray[np.float64]:
+    """The seeds of one fold are no new evidence on the data, so they count by their mean."""
+    return np.asarray(fold_scores(outcome.predictions, outcome.folds, metric, folds).reshape(outcome.seeds, -1).mean(0))
 
 
 def same_pairs(own: Sequence[CellOutcome], baseline: Sequence[CellOutcome]) -> bool:

@@ -76,10 +76,17 @@ class EvaluationTable:
         (), "The sets that tuning may see, as one. A sweep's default is a part of each training set."
     )
     test_share: float = option(0.1, "The share of documents held out for testing.", minimum=0.001, maximum=0.9)
-    dev_share: float = option(0.1, "The share of documents held out for tuning.", minimum=0.001, maximum=0.9)
+    dev_share: float = option(
+        0.1,
+        "The share of documents held out for tuning. With 0, a sweep compares and does not choose.",
+        minimum=0,
+        maximum=0.9,
+    )
     pairwise: bool = option(False, "Fit and test a balanced two-way model for each pair of labels.")
     folds: int | None = option(None, "Cross-validate the training set in this many folds, by document.", minimum=2)
     repeats: int = option(1, "How many times to cross-validate, with other folds each time.", minimum=1)
+    seeds: int = option(1, "Fit each model with so many seeds, on the same split.", minimum=1, maximum=100)
+    by: tuple[str, ...] = option((), "Columns to break the chosen cell's accuracy down by, such as `orig_label`.")
     metric: Metric = option("accuracy", "What chooses among a sweep's cells. For a parser it is `f1`.")
     train_fraction: float = option(1.0, "Train on this share of each label.", minimum=0.0001, maximum=1)
     learning_curve: tuple[float, ...] = option((), "Also test the chosen cell at these shares of its training pairs.")
@@ -107,6 +114,7 @@ class Experiment:
     sweep: Any = field(
         factory=dict, metadata={"help": "A list of values for each key that is to vary. Every combination runs."}
     )
+    suite: Any = field(factory=dict, metadata={"help": "The corpora on each of which the experiment is repeated."})
 
 
 @frozen
@@ -122,6 +130,11 @@ class Config:
     def train(self) -> str:
         """The first training set."""
         return self.evaluation.train[0]
+
+    @property
+    def seeds(self) -> list[int]:
+        """Those that models are fitted with."""
+        return [(self.experiment.seed + number) % 2**32 for number in range(self.evaluation.seeds)]
 
     @property
     def other_training(self) -> tuple[str, ...]:
@@ -148,7 +161,8 @@ def parse_config(tables: Mapping[str, Any]) -> Config:
     model = _table(ModelTable, experiment.model, "model")
     if model.parses:
         _refuse_keys("model", model, ("filters", "encoders", "classifier", "prior"))
-        _refuse_keys("evaluation", evaluation, ("pretrain", "pairwise", "train_fraction", "learning_curve", "repeats"))
+        of_pairs = ("pretrain", "pairwise", "train_fraction", "learning_curve", "repeats", "by")
+        _refuse_keys("evaluation", evaluation, of_pairs)
         for name, each in data.items():
             _refuse_keys(f"data.{name}", each, ("miners", "filters", "per_label", "borrow", "weight", "neighbours"))
     elif evaluation.metric == "f1" or model.threshold is not None:
@@ -167,11 +181,13 @@ def with_default_dev(configs: Sequence[Config]) -> list[Config]:
     common = set.intersection(*(set(config.evaluation.train) for config in configs))
 
     def tuned(config: Config) -> Config:
+        if config.evaluation.dev or config.evaluation.folds or not config.evaluation.dev_share:
+            return config
         sets = [name for name in config.evaluation.train if name in common or not common]
         dev = tuple([name for name in sets if not config.data[name].part] or sets)
         return evolve(config, evaluation=evolve(config.evaluation, dev=dev))
 
-    return [config if config.evaluation.dev or config.evaluation.folds else tuned(config) for config in configs]
+    return list(map(tuned, configs))
 
 
 def expand(path: str) -> str:

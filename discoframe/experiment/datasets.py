@@ -12,8 +12,8 @@ from discoframe.data.hashing import Hashes, document_keys, pair_keys, span_keys
 from discoframe.data.memo import Memo
 from discoframe.data.pairset import PairSet
 from discoframe.errors import DiscoFrameError, located
+from discoframe.experiment.cell import Cell
 from discoframe.experiment.config import Side
-from discoframe.experiment.planning import Cell
 from discoframe.experiment.sampling import Sizes, filtered_sample
 from discoframe.stages.engine import Engine
 from discoframe.stages.filter import FilterStep, apply_filters

@@ -46,7 +46,7 @@ def fit_and_test(
             engine.registry.notify("fold_finished", _event(group, fit, result))
         engine.workers.progress(title, done, total, "models")
     outcomes = [
-        CellOutcome.of(number, group.cell.engine.seed, target, task, group.tested(target, task), folds)
+        CellOutcome.of(number, group.cell.config.seeds, target, task, group.tested(target, task), folds)
         for number, group in sorted(group_of.items())
         for target in group.targets
         for task in group.tasks
@@ -95,7 +95,7 @@ def _batches(groups: Sequence[Group], jobs: int, keep_models: bool) -> Iterator[
         size = 1 if jobs == 1 or group.data.split.train.pairs.on_disk else min(_MOST_IN_A_BATCH, folds // (4 * jobs))
         ways = min(len(group.cells), ceil(jobs / folds))
         shares = (
-            [Fit(cell.number, cell.recipe, data, keep_models) for cell in group.cells[i::ways]]
+            [Fit(cell.number, cell.recipe, data, keep_models and not data.repeat) for cell in group.cells[i::ways]]
             for data in group.fit_data()
             for i in range(ways)
         )

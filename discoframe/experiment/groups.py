@@ -13,8 +13,8 @@ from discoframe.data.labels import normal
 from discoframe.data.memo import Memo
 from discoframe.data.pairset import PairSet
 from discoframe.errors import DiscoFrameError
+from discoframe.experiment.cell import Cell
 from discoframe.experiment.fits import FitData, Target, Task
-from discoframe.experiment.planning import Cell
 from discoframe.experiment.sampling import Subset, first_rows, sample_order
 from discoframe.experiment.splitting import Fold, folds
 from discoframe.experiment.training_data import CellData
@@ -51,10 +51,10 @@ class Group:
     def size(self) -> int:
         """The number of fits for each cell."""
         evaluation = self.cell.config.evaluation
-        return len(self.tasks) * (evaluation.folds or 1) * evaluation.repeats
+        return len(self.tasks) * (evaluation.folds or 1) * evaluation.repeats * evaluation.seeds
 
     def fit_data(self) -> Iterator[FitData]:
-        """That of each fold and task."""
+        """That of each fold, task and seed."""
         evaluation, seed = self.cell.config.evaluation, self.cell.engine.seed
         for fold in folds(self.data.split, evaluation.repeats) if evaluation.folds else [None]:
             train, earlier, stages = self._training(fold)
@@ -74,7 +74,9 @@ class Group:
                     if len(rows := rows[fold.tested[rows]] if fold else rows):
                         scored[target] = Subset(self._prepared(pairs).take(rows), rows)
                 dev = next((part.pairs for target, part in scored.items() if target.part == "dev"), None)
-                yield FitData(task, repeat, number, seed, chosen, earlier, dev, scored, stages)
+                for i, own in enumerate(self.cell.config.seeds):
+                    place = i * evaluation.repeats + repeat
+                    yield FitData(task, place, number, own, chosen, earlier, dev, scored, () if i else stages)
 
     def whole(self) -> FitData:
         """The data of one model of all labels, on all the training pairs, with nothing to test."""

@@ -10,10 +10,10 @@ from discoframe.data.pairset import PairSet
 from discoframe.errors import DiscoFrameError
 from discoframe.evaluation.audit import AuditCheck, cues_left, shape_alone, shared_spans
 from discoframe.evaluation.scores import score
+from discoframe.experiment.cell import Cell
 from discoframe.experiment.fitting import fit_and_test
 from discoframe.experiment.groups import Group
 from discoframe.experiment.outcome import CellOutcome, rows_of, scored_on
-from discoframe.experiment.planning import Cell
 from discoframe.experiment.splitting import Split, folds
 from discoframe.experiment.training_data import CellData
 from discoframe.stages.recipe import plan_recipe
@@ -56,7 +56,7 @@ def _shape_alone(cell: Cell, split: Split, memo: Memo) -> list[AuditCheck]:
     except (KeyError, DiscoFrameError):
         # Its components may have been taken out of the manifest.
         return []
-    config = evolve(cell.config, evaluation=evolve(cell.config.evaluation, repeats=1, pretrain=()))
+    config = evolve(cell.config, evaluation=evolve(cell.config.evaluation, repeats=1, seeds=1, pretrain=()))
     group = Group.of([evolve(cell, config=config, model=recipe)], CellData(evolve(split, dev={})), memo)
     return [
         shape_alone(each.target.name, each.task.name, score(each.predictions, each.pairs, each.seed, subsets=False))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from discoframe.data.pairset import PairSet
 from discoframe.evaluation.metrics import Predictions
 from discoframe.evaluation.scores import Scores, score_all, unknown_labels, with_subsets
+from discoframe.evaluation.seeds import over_seeds, seed_scores
 from discoframe.experiment.fits import Answers, FitData, Target, Task
 from discoframe.experiment.sampling import Subset
 from discoframe.stages.model import Model
@@ -47,31 +48,42 @@ class CellOutcome:
     trained_on: int
     """The mean number of training pairs."""
     model: Model | None
+    seeds: int
+    """The repeats are those of the first seed, then those of the second, and so on."""
 
     @classmethod
-    def of(cls, cell: int, seed: int, target: Target, task: Task, tested: Subset, parts: Sequence[FoldAnswers]) -> Self:
+    def of(
+        cls, cell: int, seeds: Sequence[int], target: Target, task: Task, tested: Subset, parts: Sequence[FoldAnswers]
+    ) -> Self:
         shape = max(each.repeat for each in parts) + 1, len(tested.rows)
         predicted, folds = np.zeros(shape, np.uint16), np.zeros(shape, np.int32)
-        probabilities = np.zeros((len(tested.rows), len(task.labels)), np.float32)
+        probabilities = np.zeros((len(seeds), len(tested.rows), len(task.labels)), np.float32)
         for each in parts:
             answers, places = each.answers(), np.searchsorted(tested.rows, each.rows)
             predicted[each.repeat, places], folds[each.repeat, places] = answers.best, each.fold
-            if each.repeat == 0:
-                probabilities[places] = answers.probabilities
+            seed, repeat = divmod(each.repeat, shape[0] // len(seeds))
+            if repeat == 0:
+                probabilities[seed, places] = answers.probabilities
         predictions = Predictions.of(tested.pairs, task.labels, predicted, balanced=task.balanced)
         held, trained_on = tested.pairs.batches[0].hold(probabilities), round(mean(each.trained_on for each in parts))
+        model = next(filter(None, (each.model for each in parts)), None)
         folds = folds if folds.any() else np.broadcast_to(np.int32(0), shape)
-        return cls(cell, seed, target, task, tested.pairs, held, folds, predictions, trained_on, parts[0].model)
+        return cls(cell, seeds[0], target, task, tested.pairs, held, folds, predictions, trained_on, model, len(seeds))
 
     @property
     def probabilities(self) -> NDArray[np.float32]:
         """Of the first repeat: a row for each pair, and a column for each of the task's labels."""
-        return self._probabilities()
+        return np.asarray(self._probabilities()[0])
 
-    def records(self) -> Iterator[dict[str, Any]]:
-        """Each pair's record with its prediction, from the first repeat."""
-        rows = map(np.ndarray.tolist, self.probabilities.astype(np.float64).round(6))
-        for record, best, row in zip(self.pairs.records(), self.predictions.predicted[0].tolist(), rows, strict=True):
+    def score(self, metric: str) -> float:
+        """The mean over the seeds."""
+        return mean(each.score(metric) for each in self.predictions.by_seed(self.seeds))
+
+    def records(self, seed: int = 0) -> Iterator[dict[str, Any]]:
+        """Each pair's record with its prediction, from the first repeat of the seed at this position."""
+        predicted = self.predictions.by_seed(self.seeds)[seed].predicted[0].tolist()
+        rows = map(np.ndarray.tolist, self._probabilities()[seed].astype(np.float64).round(6))
+        for record, best, row in zip(self.pairs.records(), predicted, rows, strict=True):
             scores = dict(zip(self.task.labels, row, strict=True))
             yield record.to_dict() | {
                 "task": self.task.name,
@@ -85,8 +97,10 @@ def scored_on(outcomes: Sequence[CellOutcome], cell: int, part: str) -> list[Cel
     return [each for each in outcomes if (each.cell, each.target.part) == (cell, part)]
 
 
-def rows_of(outcomes: Sequence[CellOutcome], detailed: Collection[CellOutcome] = ()) -> list[dict[str, Any]]:
-    """Each outcome's scores; for the `detailed` ones, by type and cue too. Those on the same pairs go together."""
+def rows_of(
+    outcomes: Sequence[CellOutcome], detailed: Collection[CellOutcome] = (), by: Sequence[str] = ()
+) -> list[dict[str, Any]]:
+    """Each outcome's scores; for the `detailed` ones, by type, cue and columns too."""
     alike: dict[tuple[PairSet, int], list[CellOutcome]] = defaultdict(list)
     for outcome in outcomes:
         alike[outcome.pairs, outcome.seed].append(outcome)
@@ -94,9 +108,10 @@ def rows_of(outcomes: Sequence[CellOutcome], detailed: Collection[CellOutcome] =
     for same in alike.values():
         scores |= zip(same, score_all([each.predictions for each in same], same[0].pairs, same[0].seed), strict=True)
     for each in detailed:
-        scores[each] = with_subsets(scores[each], each.predictions, each.pairs, each.seed)
+        scores[each] = with_subsets(scores[each], each.predictions, each.pairs, each.seed, by)
         scores[each] = evolve(scores[each], unknown_labels=unknown_labels(each.pairs, each.task.labels))
     return [
         {"test": each.target.name, "task": each.task.name, "trained_on": each.trained_on, **asdict(scores[each])}
+        | over_seeds(seed_scores(each.predictions, each.seeds))
         for each in outcomes
     ]

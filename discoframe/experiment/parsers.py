@@ -16,12 +16,14 @@ from discoframe.data.memo import Memo
 from discoframe.data.pairset import PairSet
 from discoframe.data.record import Record
 from discoframe.errors import DiscoFrameError, located
-from discoframe.evaluation.parses import RELATIONS, UNITS, ParseComparison
+from discoframe.evaluation.parses import RELATIONS, ParseComparison, f1_test
+from discoframe.evaluation.seeds import over_seeds
 from discoframe.experiment import choosing
+from discoframe.experiment.cell import Cell
 from discoframe.experiment.comparison import Comparison, corrected_rows, rounds_for
 from discoframe.experiment.datasets import Corpus, DataSet, named
+from discoframe.experiment.findings import Findings
 from discoframe.experiment.fits import Target
-from discoframe.experiment.planning import Cell, Plan
 from discoframe.experiment.splitting import SPLIT_STAGES, Rules, Split, folds, split_sets
 from discoframe.limits import SPAN_CHARACTERS
 from discoframe.plugin.events import FoldFinished
@@ -46,17 +48,26 @@ class ParserOutcome:
     cell: int
     target: Target
     gold: Documents
-    found: Documents
+    found: list[Documents]
+    """For each seed."""
     trained_on: int
-    comparison: ParseComparison
+    by_seed: list[ParseComparison]
+
+    @property
+    def comparison(self) -> ParseComparison:
+        return ParseComparison.pooled(self.by_seed)
+
+    @property
+    def f1(self) -> float:
+        return mean(each.f1 for each in self.by_seed)
 
     @property
     def task(self) -> str:
-        return RELATIONS if any(each.relations for each in self.gold) else UNITS
+        return self.by_seed[0].task
 
-    def records(self) -> Iterator[dict[str, Any]]:
-        """Each document with what was found in it."""
-        return (each.to_dict() for each in self.found)
+    def records(self, seed: int = 0) -> Iterator[dict[str, Any]]:
+        """Each document with what was found in it, by the parser of the seed at this position."""
+        return (each.to_dict() for each in self.found[seed])
 
 
 @frozen(eq=False)
@@ -87,26 +98,30 @@ class _MarkedSet:
         return [each for each in self.documents if kept[each.id] == every[each.id]]
 
 
-def run_parsers(plan: Plan) -> dict[str, Any]:
-    """The `scores` of each outcome, and the fields of `Results` that depend on the kind of model."""
-    cells, memo, outcomes, cell_rows = plan.cells, Memo(), [], []
-    for cell in cells:
-        sets, split = _split(cell, Rules.of(cell.config), memo)
-        outcomes += _outcomes(cell, sets, split, memo)
-        cell_rows.append({"cell": cell.number, "settings": cell.settings, "funnel": _funnel(sets, split)})
-    merits = {(each.cell, each.target): each.comparison.f1 for each in outcomes}
-    cell = choosing.choose(cells, merits)
-    scores = [_scores(each, cells[each.cell].engine.seed) for each in outcomes]
-    sets, split = _split(cell, Rules.of(cell.config).for_final_model(), memo)
-    return {
-        "chosen": cell.number,
-        "scores": scores,
-        "comparisons": list(_comparisons(outcomes, cell.engine.seed)),
-        "cells": cell_rows,
-        "notes": list(choosing.seed_notes(cells, cell, merits)),
-        "model": _fitted(cell, _parts(sets, split.training), _parts(sets, split.dev), memo),
-        "outcomes": outcomes,
-    }
+class ParserTrial:
+    """The cells of one corpus, fitted and tested. `merits` say which is best, and `findings` looks closer at one."""
+
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        self._cells, self._memo = cells, Memo()
+        self._outcomes: list[ParserOutcome] = []
+        self._funnels = []
+        for cell in cells:
+            sets, split = _split(cell, Rules.of(cell.config), self._memo)
+            self._outcomes += _outcomes(cell, sets, split, self._memo)
+            self._funnels.append(_funnel(sets, split))
+        self.merits = {(each.cell, each.target): each.f1 for each in self._outcomes}
+
+    def findings(self, chosen: int) -> Findings:
+        cells, outcomes, cell = self._cells, self._outcomes, self._cells[chosen]
+        sets, split = _split(cell, Rules.of(cell.config).for_final_model(), self._memo)
+        return Findings(
+            outcomes=outcomes,
+            scores=[_scores(each, cells[each.cell].engine.seed) for each in outcomes],
+            comparisons=list(_comparisons(outcomes, cell.engine.seed)),
+            funnels=self._funnels,
+            notes=list(choosing.seed_notes(cells, cell, self.merits)),
+            model=_fitted(cell, _parts(sets, split.training), _parts(sets, split.dev), cell.engine.seed, self._memo),
+        )
 
 
 def _split(cell: Cell, rules: Rules, memo: Memo) -> tuple[dict[str, _MarkedSet], Split]:
@@ -138,24 +153,26 @@ def _outcomes(cell: Cell, sets: dict[str, _MarkedSet], split: Split, memo: Memo)
             for fold in folds(split, 1)
         ]
     gold: dict[Target, Documents] = defaultdict(list)
-    found: dict[Target, Documents] = defaultdict(list)
+    found: dict[Target, list[Documents]] = defaultdict(lambda: [[] for _ in cell.config.seeds])
     for number, (train, tested) in enumerate(rounds):
-        model, scores = _fitted(cell, train, dev, memo), {}
         for target, documents in tested.items():
             gold[target] += documents
-            found[target] += (parsed := model.parsed(documents, cell.config.model.threshold))
-            scores[target.name] = ParseComparison.of(documents, parsed).f1
-        cell.engine.registry.notify("fold_finished", FoldFinished(cell.number, RELATIONS, 0, number, scores))
+        for repeat, seed in enumerate(cell.config.seeds):
+            model, scores = _fitted(cell, train, dev, seed, memo), {}
+            for target, documents in tested.items():
+                found[target][repeat] += (parsed := model.parsed(documents, cell.config.model.threshold))
+                scores[target.name] = ParseComparison.of(documents, parsed).f1
+            cell.engine.registry.notify("fold_finished", FoldFinished(cell.number, RELATIONS, repeat, number, scores))
     size = round(mean(len(train) for train, _ in rounds))
     return [
-        ParserOutcome(cell.number, at, gold[at], found[at], size, ParseComparison.of(gold[at], found[at]))
-        for at in gold
+        ParserOutcome(cell.number, at, own, found[at], size, [ParseComparison.of(own, each) for each in found[at]])
+        for at, own in gold.items()
     ]
 
 
-def _fitted(cell: Cell, train: Documents, dev: Documents, memo: Memo) -> ParserModel:
+def _fitted(cell: Cell, train: Documents, dev: Documents, seed: int, memo: Memo) -> ParserModel:
     """The cell's parser on these documents. Cells that differ only in their threshold share it."""
-    recipe, keys, seed = cell.model, cell.engine.keys, cell.engine.seed
+    recipe, keys = cell.model, cell.engine.keys
     assert isinstance(recipe, ParserRecipe)
     if not train:
         raise DiscoFrameError("evaluation: no training document is left, as each overlaps a held-out one.")
@@ -186,7 +203,7 @@ def _comparisons(outcomes: Sequence[ParserOutcome], seed: int) -> Iterator[dict[
         rivals = [each for each in outcomes if each.cell and (each.target, each.gold) == (first.target, first.gold)]
         baseline, rounds = first.comparison, rounds_for(len(rivals))
         by_cell = {
-            each.cell: Comparison(each.comparison.f1 - baseline.f1, each.comparison.p_value(baseline, seed, rounds))
+            each.cell: Comparison(each.f1 - first.f1, f1_test([each.comparison], [baseline], seed, rounds))
             for each in rivals
         }
         yield from corrected_rows(first.target.name, first.task, by_cell)
@@ -198,6 +215,7 @@ def _scores(outcome: ParserOutcome, seed: int) -> dict[str, Any]:
         raise DiscoFrameError(
             f'evaluation: the {part} part of "{test}" marks no relation or unit. Hold out more of it.'
         )
+    scores["measures"][task] |= over_seeds([{"f1": each.f1} for each in outcome.by_seed])
     return {"test": test, "task": task, "trained_on": outcome.trained_on, **scores["measures"][task], **scores}
 
 

@@ -2,109 +2,31 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
-from attrs import asdict, evolve, field, frozen
+from attrs import evolve, field, frozen
 
 from discoframe.errors import DiscoFrameError, located
 from discoframe.experiment import sweep
-from discoframe.experiment.config import (
-    Config,
-    DataTable,
-    Experiment,
-    ModelTable,
-    expand,
-    parse_config,
-    with_default_dev,
-)
+from discoframe.experiment.cell import PACKAGED, Cell, DataPlan
+from discoframe.experiment.config import Config, DataTable, Experiment, expand, parse_config, with_default_dev
+from discoframe.experiment.suite import Origin, Suite, joined, origins_of, renamed
 from discoframe.files.source import Source
-from discoframe.plugin.component import Component
-from discoframe.plugin.kinds import Annotator, BaseComponent, Executor, Filter, Miner, Reader
-from discoframe.plugin.options import file_options, is_path, structure, values_of
+from discoframe.plugin.kinds import Filter, Miner, Reader
+from discoframe.plugin.options import structure
 from discoframe.plugin.registry import Registry
 from discoframe.plugin.spec import package_file
 from discoframe.stages.engine import Engine
-from discoframe.stages.filter import FilterStep, plan_filters
+from discoframe.stages.filter import plan_filters
 from discoframe.stages.inputs import Inputs, PathLike, find_inputs
-from discoframe.stages.labels import Selection, selection
-from discoframe.stages.layers import LayerPlan, providers, refuse_document_layers
-from discoframe.stages.mine import MiningPlan, plan_mining
+from discoframe.stages.labels import selection
+from discoframe.stages.layers import refuse_document_layers
 from discoframe.stages.parser_recipe import ParserRecipe, plan_parser
 from discoframe.stages.recipe import Recipe, plan_recipe, usual_encoders
 
 QUICKSTART = "quickstart"
-PACKAGED = "package:"
-
-
-@frozen(eq=False)
-class DataPlan:
-    table: DataTable
-    inputs: Inputs
-    reader: Component[Reader] | None
-    selection: Selection
-    miners: tuple[Component[Miner], ...]
-    filters: tuple[FilterStep, ...]
-
-
-@frozen(eq=False)
-class Cell:
-    """One combination of a sweep."""
-
-    number: int
-    settings: dict[str, Any]
-    positions: tuple[int, ...]
-    """Cells that differ only in their seeds have the same."""
-    config: Config
-    engine: Engine
-    data: dict[str, DataPlan]
-    """The sets that the cell uses."""
-    model: Recipe | ParserRecipe
-
-    @property
-    def recipe(self) -> Recipe:
-        """The model of a cell that labels pairs."""
-        assert isinstance(self.model, Recipe)
-        return self.model
-
-    def mining(self, name: str, filters: list[Component[Filter]]) -> MiningPlan:
-        data = self.data[name]
-        return plan_mining(self.engine, data.miners, filters, data.selection, data.table.neighbours)
-
-    def layer_plans(self, name: str) -> list[LayerPlan]:
-        """Those of a set's mining and filters."""
-        data = self.data[name]
-        mining = [self.mining(name, [step.filter for step in data.filters]).layers] if data.miners else []
-        return [*mining, *(step.plan for step in data.filters)]
-
-    def annotators(self) -> list[Component[Annotator]]:
-        """The preferred ones, then any others that will run. Preferring all in this order changes no plan."""
-        plans = [*self.model.plans, *(plan for name in self.data for plan in self.layer_plans(name))]
-        used = providers(plans)
-
-        def passed_over(annotator: Component[Annotator]) -> int:
-            return sum(used.get(layer, annotator).name != annotator.name for layer in annotator.provides)
-
-        # Listing an annotator for a layer that miners choose for themselves would overrule them.
-        by_miners = {layer for data in self.data.values() for layer in self.engine.suiting(data.miners).providers}
-        by_miners -= self.engine.providers.keys()
-        others = [each for each in used.values() if by_miners.isdisjoint(each.provides)]
-        annotators = [*self.engine.annotators, *sorted(others, key=passed_over)]
-        return list({each.name: each for each in annotators}.values())
-
-    def defaulted(self) -> dict[str, Any]:
-        """The cell's config with every default filled in and every path absolute."""
-        base = self.engine.base.resolve()
-        top = asdict(self.config.experiment, recurse=False, filter=lambda key, _: key.name != "sweep")
-        return top | {
-            "executor": top["executor"] and _table(self.engine.build(Executor, top["executor"])),
-            "plugins": [str(base / expand(path)) for path in self.config.experiment.plugins],
-            "annotators": [_table(each) for each in self.annotators()],
-            "data": {name: _defaulted_data(data, base) for name, data in self.data.items()},
-            "model": _defaulted_model(self.model, self.config.model, base),
-            "evaluation": asdict(self.config.evaluation),
-        }
 
 
 @frozen(eq=False)
@@ -119,6 +41,18 @@ class Plan:
     """The files and resources that are absent. Only a dry run goes on without them."""
     notes: list[str] = field(factory=list)
     """What the user should know before the run starts."""
+    origins: dict[str, Origin] = field(factory=dict)
+    """In a suite, the corpus of each set."""
+
+    @property
+    def by_corpus(self) -> dict[str | None, list[Cell]]:
+        """The sweep's cells for each corpus that has its own models; or else all of them, under None."""
+        return {corpus: list(cells) for corpus, cells in groupby(self.cells, lambda cell: cell.corpus)}
+
+    @property
+    def systems(self) -> list[Cell]:
+        """A cell for each combination of the sweep."""
+        return next(iter(self.by_corpus.values()))
 
 
 def plan_experiment(
@@ -140,14 +74,16 @@ def plan_experiment(
                 registry.add(base / expand(plugin))
         with located("executor"):
             engine = Engine(registry, jobs=top.jobs, executor=top.executor, base=base, cache=top.cache)
-        combinations = list(sweep.cells(tables))
-        configs = [parse_config(each.tables) for each in combinations]
-        if len({config.model.parses for config in configs}) > 1:
+        combinations, suite = list(sweep.cells(tables)), Suite.of(tables)
+        configs, origins = _suite_configs(suite, tables) if suite else ({None: _configs(combinations)}, {})
+        if len({config.model.parses for own in configs.values() for config in own}) > 1:
             raise DiscoFrameError("sweep: parsers and models of pairs are scored differently. Run each on its own.")
-        if len({each.positions for each in combinations}) > 1:
-            configs = with_default_dev(configs)
         planner = _Planner(engine, dry_run)
-        cells = list(map(planner.cell, count(), combinations, configs))
+        cells = [
+            evolve(cell, corpus=corpus)
+            for corpus, own in configs.items()
+            for cell in map(planner.cell, count(), combinations, own)
+        ]
     return Plan(
         top.name,
         engine,
@@ -155,7 +91,26 @@ def plan_experiment(
         engine.without_secrets(sweep.axes(tables)),
         list(dict.fromkeys(planner.missing)),
         list(dict.fromkeys(planner.notes)),
+        origins,
     )
+
+
+def _configs(combinations: list[sweep.Combination]) -> list[Config]:
+    configs = [parse_config(each.tables) for each in combinations]
+    return with_default_dev(configs) if len({each.positions for each in combinations}) > 1 else configs
+
+
+def _suite_configs(suite: Suite, tables: Mapping[str, Any]) -> tuple[dict[str | None, list[Config]], dict[str, Origin]]:
+    """The cells' configs, in which each corpus's sets have names of their own; and whose set each name is."""
+    configs = {corpus: _configs(suite.combinations(tables, corpus)) for corpus in suite.settings}
+    origins: dict[str, Origin] = {}
+    for cell in zip(*configs.values(), strict=True):
+        origins |= origins_of(dict(zip(configs, cell, strict=True)), suite.joint)
+    named: dict[str | None, list[Config]] = {}
+    for corpus, own in configs.items():
+        names = {each.set: name for name, each in origins.items() if each.corpus == corpus}
+        named[corpus] = [renamed(config, names) for config in own]
+    return {None: list(map(joined, zip(*named.values(), strict=True)))} if suite.joint else named, origins
 
 
 class _Planner:
@@ -247,11 +202,17 @@ def _with_default_model(tables: dict[str, Any], settings: Mapping[str, Any], reg
     """Write out the default components whose options are to be set or swept."""
     if not isinstance(model := tables.get("model", {}), Mapping):
         return tables
-    keys = [*(f"model.{key}" for key in model), *settings, *sweep.axes(tables)]
+    suite = Suite.of(tables)
+    changed = [
+        *settings,
+        *sweep.axes(tables),
+        *(key for own in (suite.settings if suite else {}).values() for key in own),
+    ]
+    keys = [*(f"model.{key}" for key in model), *changed]
     if any(key.startswith(("model.parser", "model.start")) for key in keys):
         return tables
     model = {"classifier": registry.defaults.classifier, **model}
-    if any("model.encoders." in key for key in (*settings, *sweep.axes(tables))):
+    if any("model.encoders." in key for key in changed):
         with located("model.classifier"):
             classifier = registry.build("classifier", settings.get("model.classifier", model["classifier"]), base=None)
         model.setdefault("encoders", usual_encoders(registry, classifier))
@@ -273,42 +234,3 @@ def _data_path(path: str) -> str:
     if path.startswith(PACKAGED):
         return str(package_file(path.removeprefix(PACKAGED).replace("/", ":", 1)))
     return expand(path)
-
-
-def _table(component: Component[BaseComponent]) -> dict[str, Any]:
-    """The component's table, with the user's own files at their absolute paths."""
-    table, resolved = component.config, values_of(component.instance)
-
-    def portable(kind: str, given: Any, found: Any) -> Any:
-        if isinstance(given, tuple | list):
-            return [portable(kind, *both) for both in zip(given, found, strict=True)]
-        return found if is_path(kind, str(given)) else given
-
-    for name, kind in file_options(component.instance).items():
-        if name in table:
-            table[name] = portable(kind, table[name], resolved[name])
-    return table
-
-
-def _defaulted_model(recipe: Recipe | ParserRecipe, table: ModelTable, base: Path) -> dict[str, Any]:
-    if isinstance(recipe, ParserRecipe):
-        start = str(base / table.start) if table.start and (base / table.start).exists() else table.start
-        return {"parser": _table(recipe.parser), "start": start, "threshold": table.threshold}
-    return {
-        "filters": [_table(step.filter) for step in recipe.filters],
-        "encoders": [_table(encoder) for encoder in recipe.encoders],
-        "classifier": _table(recipe.classifier),
-        "prior": recipe.prior,
-    }
-
-
-def _defaulted_data(data: DataPlan, base: Path) -> dict[str, Any]:
-    table = data.table
-    own_map = isinstance(table.labels, str) and is_path("label_map", table.labels)
-    return asdict(table, recurse=False) | {
-        "path": [path if path.startswith((PACKAGED, "$", "~")) else str(base / path) for path in table.path],
-        "reader": data.reader and _table(data.reader),
-        "labels": data.selection.rules if own_map else table.labels,
-        "miners": [_table(miner) for miner in data.miners],
-        "filters": [_table(step.filter) for step in data.filters],
-    }

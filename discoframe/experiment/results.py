@@ -26,7 +26,7 @@ Row = dict[str, Any]
 
 @frozen(eq=False, kw_only=True, repr=False)
 class Results:
-    """All but `model` and `outcomes` are JSON values. Scores are shares from 0 to 1."""
+    """All but `model`, `models` and `outcomes` are JSON values. Scores are shares from 0 to 1."""
 
     name: str
     signature: str
@@ -45,6 +45,8 @@ class Results:
     config: dict[str, Any]
     """The chosen cell's config, with every default filled in."""
     sweep: dict[str, list[Any]]
+    means: list[Row] = field(factory=list)
+    """In a suite, whose rows also name their `corpus` and `set`: each cell's mean over the corpora, and its `p`."""
     learning_curve: list[Row] = field(factory=list)
     """The chosen cell's rows at each `fraction` of its training pairs."""
     audit: list[Row] = field(factory=list)
@@ -56,6 +58,8 @@ class Results:
     notes: list[str]
     model: Model | Any = None
     """The chosen cell's `Model` or `ParserModel`, fitted on all training data."""
+    models: dict[str, Model | Any] = field(factory=dict)
+    """In place of `model`, that of each corpus, where a suite trains one for each."""
     outcomes: Sequence[Any] = field(factory=tuple)
     """What each cell predicted for each set."""
 
@@ -84,6 +88,11 @@ class Results:
         """Whether its rows score parsers, and not models of pairs."""
         return "parser" in self.config["model"]
 
+    @property
+    def is_choice(self) -> bool:
+        """Whether any data decided on the `chosen` cell. If none did, it is the first."""
+        return bool(self.dev_rows or self.config["evaluation"]["folds"])
+
     def settings(self, cell: int) -> Row:
         """Every setting in which the cells differ, as this one has it."""
         return {**self.cells[cell]["settings"], **self.cells[cell].get("implied", {})}
@@ -100,7 +109,7 @@ class Results:
         evaluation = self.config["evaluation"]
         if self.of_parsers:
             raise DiscoFrameError("parsers are compared with the first cell only: see `comparisons`.")
-        target = Target(test or evaluation["test"][0], "test")
+        target = Target(test or self.rows[0]["test"], "test")
         sides = [[each for each in self.outcomes if (each.cell, each.target) == (n, target)] for n in (cell, other)]
         if not same_pairs(*sides):
             raise DiscoFrameError(
@@ -113,7 +122,7 @@ class Results:
         return frame(self._flat())
 
     def to_dict(self) -> dict[str, Any]:
-        stored = asdict(self, recurse=False, filter=lambda key, _: key.name not in ("model", "outcomes"))
+        stored = asdict(self, recurse=False, filter=lambda key, _: key.name not in ("model", "models", "outcomes"))
         return {"format": run_folder.FORMAT, **stored}
 
     def _flat(self) -> list[Row]:
@@ -123,9 +132,10 @@ class Results:
         return [
             {"cell": row["cell"]}
             | {key: value if isinstance(value, int | float) else show(value) for key, value in row["settings"].items()}
+            | {key: row[key] for key in ("corpus",) if key in row}
             | {key: row[key] for key in ("test", "task", "documents" if self.of_parsers else "pairs", main)}
             | dict(zip((f"{main}_low", f"{main}_high"), row[f"{main}_interval"] or (None, None), strict=True))
-            | {key: row[key] for key in (*rest, "p")}
+            | {key: row[key] for key in (f"{main}_sd", *rest, "p") if key in row}
             for row in self.rows
         ]
 

@@ -9,7 +9,8 @@ import msgspec
 from attrs import asdict
 from xxhash import xxh3_64
 
-from discoframe.experiment.planning import Cell, Plan
+from discoframe.experiment.cell import Cell
+from discoframe.experiment.planning import Plan
 from discoframe.plugin.component import Component
 from discoframe.plugin.kinds import BaseComponent
 from discoframe.plugin.options import file_options, values_of

@@ -10,7 +10,11 @@ from discoframe.plugin.options import NONE, parse_choice
 
 MOST_CELLS = 10_000
 
-_FIXED = ("name", "jobs", "executor", "cache", "plugins", "sweep", "evaluation.folds", "evaluation.metric")
+_FIXED = (
+    *("name", "jobs", "executor", "cache", "plugins", "sweep", "suite"),
+    *("evaluation.folds", "evaluation.metric", "evaluation.seeds"),
+)
+"""The keys that are the same for a whole run."""
 _ONE_COMPONENT = ("classifier", "parser", "reader", "executor")
 _COMPONENTS = ("encoders", "filters", "miners", "annotators")
 
@@ -32,7 +36,7 @@ def axes(tables: Mapping[str, Any]) -> dict[str, list[Any]]:
                 yield from walk(value, f"{prefix}.{key}" if prefix else key)
         elif not isinstance(table, list | tuple) or not table:
             raise DiscoFrameError(f'sweep: "{prefix}" must have a list of one or more values.')
-        elif prefix == "evaluation" or any(f"{prefix}.".startswith(f"{fixed}.") for fixed in _FIXED):
+        elif prefix == "evaluation" or is_fixed(prefix):
             raise DiscoFrameError(f'sweep: "{prefix}" is the same for a whole run, and cannot be swept.')
         else:
             yield prefix, list(table)
@@ -42,7 +46,7 @@ def axes(tables: Mapping[str, Any]) -> dict[str, list[Any]]:
 
 def overridden(tables: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
     """The config with some keys set. A key that is set is no longer swept; `sweep.KEY` sets its list."""
-    sweep, changed = axes(tables), _copied(dict(tables))
+    sweep, changed = axes(tables), copied(dict(tables))
     for key, value in settings.items():
         if key.startswith("sweep."):
             sweep[key.removeprefix("sweep.").strip("\"'")] = value
@@ -64,13 +68,17 @@ def cells(tables: Mapping[str, Any]) -> Iterator[Combination]:
         raise DiscoFrameError(f"sweep: it has {size:,} cells, and the limit is {MOST_CELLS:,}.")
     for places in product(*map(range, map(len, sweep.values()))):
         settings = {key: sweep[key][place] for key, place in zip(sweep, places, strict=True)}
-        cell = _copied({key: value for key, value in tables.items() if key != "sweep"})
+        cell = copied({key: value for key, value in tables.items() if key != "sweep"})
         with located("sweep"):
             for key in sorted(settings, key=lambda key: key.count(".")):
-                set_key(cell, key, _copied(settings[key]))
+                set_key(cell, key, copied(settings[key]))
         yield Combination(
             settings, tuple([at for key, at in zip(sweep, places, strict=True) if not is_seed(key)]), cell
         )
+
+
+def is_fixed(key: str) -> bool:
+    return any(f"{key}.".startswith(f"{fixed}.") for fixed in _FIXED)
 
 
 def is_seed(key: str) -> bool:
@@ -126,8 +134,8 @@ def _as_table(choice: Any) -> dict[str, Any]:
     return choice
 
 
-def _copied(value: Any) -> Any:
+def copied(value: Any) -> Any:
     """New tables and lists around the same components."""
     if isinstance(value, Mapping):
-        return {key: _copied(item) for key, item in value.items()}
-    return list(map(_copied, value)) if isinstance(value, list) else value
+        return {key: copied(item) for key, item in value.items()}
+    return list(map(copied, value)) if isinstance(value, list) else value

@@ -7,8 +7,8 @@ from attrs import evolve, frozen
 from discoframe.data.memo import Memo
 from discoframe.data.pairset import PairSet
 from discoframe.errors import located
+from discoframe.experiment.cell import Cell
 from discoframe.experiment.datasets import build_sets, named, sample_size, shared_filters
-from discoframe.experiment.planning import Cell
 from discoframe.experiment.sampling import Sizes, Subset, wanted_sizes
 from discoframe.experiment.splitting import Rules, Split, split_sets, without_leaks
 from discoframe.stages.filter import FilterStep

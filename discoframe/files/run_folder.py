@@ -1,8 +1,9 @@
 """A run's folder: the names of its files, and reading what they hold."""
 
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -17,22 +18,37 @@ FORMAT = 1
 RESULTS = "results.json"
 CONFIG = "config.toml"
 REPORT = "report.html"
-MODEL = "model"
 
 
-def file_names(tests: Iterable[str], *, swept: bool, curves: int) -> list[str]:
-    """What a run writes beside its model. `curves` is the number of test sets that have a learning curve."""
-    tables = ["results", "all-results", *["sweep"] * swept, *["learning-curve"] * bool(curves)]
+def file_names(predictions: Iterable[str], *, swept: bool, curves: int, suite: bool) -> list[str]:
+    """What a run writes beside its models. `curves` is the number of test sets that have a learning curve."""
+    tables = ["results", "all-results", *["sweep"] * swept, *["learning-curve"] * bool(curves), *["suite"] * suite]
     figures = [*["sweep"] * swept, *(f"learning-curve-{number + 1}" for number in range(curves))]
     return [
-        *(RESULTS, CONFIG, REPORT, *map(predictions_name, tests)),
+        *(RESULTS, CONFIG, REPORT, *predictions),
         *(f"tables/{name}{suffix}" for name in tables for suffix in (".md", ".tex", ".csv")),
         *(f"figures/{name}.svg" for name in figures),
     ]
 
 
-def predictions_name(test: str) -> str:
-    return f"predictions/{quote(test, safe=' ')}.jsonl"
+def predictions_names(test: str, seeds: int, rival: int | None = None) -> list[str]:
+    """A file for each seed. `rival` is the number of a cell other than the chosen one."""
+    folder = "predictions" if rival is None else f"predictions/cell-{rival}"
+    return [f"{folder}{f'/repeat-{seed}' * bool(seed)}/{quote(test, safe=' ')}.jsonl" for seed in range(seeds)]
+
+
+def stored_predictions(results: Mapping[str, Any]) -> dict[tuple[int, str], list[str]]:
+    """The files of each cell and test set: those of the chosen cell or, if no data chose one, of every cell."""
+    evaluation, chosen = results["config"]["evaluation"], results["chosen"]
+    return {
+        (cell, test): predictions_names(test, evaluation.get("seeds", 1), None if cell == chosen else cell)
+        for cell, test in ((row["cell"], row["test"]) for row in results["rows"])
+        if cell == chosen or not (results["dev_rows"] or evaluation["folds"] or evaluation["dev_share"])
+    }
+
+
+def model_name(corpus: str | None) -> str:
+    return f"models/{quote(corpus, safe='')}" if corpus else "model"
 
 
 def read_results(folder: Path) -> dict[str, Any]:
@@ -51,9 +67,8 @@ def read_results(folder: Path) -> dict[str, Any]:
     return stored
 
 
-def read_predictions(run: Path, test: str) -> Iterator[dict[str, Any]]:
-    """The stored predictions on a test set; none if they have been deleted."""
-    path = (run if run.is_dir() else run.parent) / predictions_name(test)
+def read_predictions(path: Path) -> Iterator[dict[str, Any]]:
+    """One file's stored predictions; none if it has been deleted."""
     try:
         yield from map(msgspec.json.decode, path.read_bytes().splitlines() if path.exists() else ())
     except msgspec.DecodeError as error:
@@ -77,17 +92,22 @@ def _own_files(folder: Path) -> list[str]:
     """They follow from the results. A config that has been edited since is the user's, and so is a linked model."""
     try:
         results = read_results(folder)
-        tests = {row["test"] for row in results["rows"] if row["cell"] == results["chosen"]}
+        predictions = chain.from_iterable(stored_predictions(results).values())
         curves = len({row["test"] for row in results["learning_curve"]})
-        names = file_names(tests, swept=len(results["cells"]) > 1, curves=curves)
+        names = file_names(
+            predictions, swept=len(results["cells"]) > 1, curves=curves, suite=bool(results.get("means"))
+        )
+        models = list(map(model_name, results["config"].get("suite", {}).get("corpora") or [None]))
     except (DiscoFrameError, OSError, KeyError, TypeError):
         return []
     names.remove(CONFIG)
     with suppress(OSError, ValueError):
         if tomllib.loads((folder / CONFIG).read_text("utf-8")) == for_toml(results["config"]):
             names.append(CONFIG)
-    model = () if (folder / MODEL).is_symlink() else model_folder.FOLDER.own_files(folder / MODEL)
-    return [*names, *(f"{MODEL}/{name}" for name in model)]
+    for model in models:
+        if not (folder / model).is_symlink():
+            names += [f"{model}/{name}" for name in model_folder.FOLDER.own_files(folder / model)]
+    return names
 
 
 FOLDER = OutputFolder("a run's folder", _own_files)

@@ -16,7 +16,7 @@ from discoframe.evaluation.scores import score
 from discoframe.evaluation.significance import Metric, holm, randomisation_tests
 from discoframe.experiment.comparison import same_test
 from discoframe.experiment.results import Results
-from discoframe.files.run_folder import read_predictions
+from discoframe.files.run_folder import predictions_names, read_predictions
 from discoframe.report.cells import count, difference, p_value, percent, with_interval
 from discoframe.report.table import Table
 from discoframe.report.tables import INTERVALS, chosen_rows, majority, metric_name
@@ -77,7 +77,13 @@ def _lines(entrants: Sequence[_Entrant], metric: Metric) -> list[list[str]]:
 
 
 def _entrant(name: str, folder: Path, run: Results, row: dict[str, Any]) -> _Entrant:
-    pairs = PairSet.of(line for line in read_predictions(folder, row["test"]) if line["task"] == row["task"])
+    pairs = PairSet.of(
+        line
+        for line in read_predictions(
+            (folder if folder.is_dir() else folder.parent) / predictions_names(row["test"], 1)[0]
+        )
+        if line["task"] == row["task"]
+    )
     if not len(pairs):
         return _Entrant(name, row, pairs, None, False)
     labels, predicted = np.unique([normal(meta["predicted"]) for meta in pairs.column("meta")], return_inverse=True)

@@ -53,12 +53,12 @@ def _sweep(results: Results) -> str:
         shift, look = 0.7 * ((i + 0.5) / len(columns) - 0.5), _look(i)
         places = [place + shift for place, cell in enumerate(cells) if cell in column.rows]
         rows = [column.rows[cell] for cell in cells if cell in column.rows]
-        scores = [100 * mean(row[metric] for row in own) for own in rows]
+        scores = [100 * column.score(cell, metric)[metric] for cell in cells if cell in column.rows]
         lows, highs = ([mean(_bounds(row, metric)[end] for row in own) for own in rows] for end in (0, 1))
         axes.hlines(places, lows, highs, color=look["color"], linewidth=1)
         hollow = {"markerfacecolor": "none"} if column.tuning else {}
         axes.plot(scores, places, linestyle="", label=f" {column.heading}", **look, **hollow)
-    if results.chosen in cells:
+    if results.is_choice and results.chosen in cells:
         place = cells.index(results.chosen)
         axes.axhspan(place - 0.5, place + 0.5, color="#e6b400", alpha=0.2, linewidth=0, zorder=0)
     axes.set_yticks(range(len(cells)), names)

@@ -16,6 +16,7 @@ from discoframe.experiment.sweep import show
 from discoframe.experiment.systems import model_name
 from discoframe.report import tables
 from discoframe.report.exports import comma_separated, latex
+from discoframe.report.suites import suite_table
 from discoframe.report.sweeps import choice_note, sweep_table
 from discoframe.report.table import Table, funnel_table
 
@@ -39,12 +40,14 @@ def render(results: Results, figures: Mapping[str, str]) -> str:
         model=model_name(results.config["model"]),
         evaluation=results.config["evaluation"],
         summary=tables.chosen_table(results),
+        suite=suite_table(results) if results.means else None,
+        corpora=len({row["corpus"] for row in results.rows if "corpus" in row}),
         choice=choice_note(results) if swept else None,
         sweep=sweep_table(results) if swept else None,
         figures=figures,
         curve=tables.curve_table(results) if results.learning_curve else None,
         details=[_details(results, row) for row in tables.chosen_rows(results)],
-        audit=tables.audit_table(results),
+        audit=tables.audit_table(results.audit),
         funnel=funnel_table(results.funnel),
         features=tables.feature_table(results),
         errors=sorted(errors, key=lambda error: -error["score"]),

@@ -54,7 +54,7 @@ def summary_table(rows: Sequence[Mapping[str, Any]], title: str) -> Table:
             means = [percent(mean(other[name] for other in own)) for name in ("accuracy", "majority", "macro_f1")]
             lines.append([*(MEAN if key == "task" else row[key] for key in keys), "", *means, ""])
     header = [*keys, "pairs", "accuracy", "majority", "macro-F1", "kappa"]
-    return Table(title, header, lines, range(len(keys)), note=INTERVALS)
+    return Table(title, header, lines, range(len(keys)), note=score_note(rows))
 
 
 def parser_tables(scores: Mapping[str, Any], title: str = "") -> list[Table]:
@@ -90,19 +90,28 @@ def detail_tables(results: Results, row: Mapping[str, Any], title: str = "") -> 
 
 
 def subset_tables(scores: Mapping[str, Any], title: str = "") -> list[Table]:
-    """Accuracy by relation type and by cue, where there are several."""
-    return [
-        Table(
-            f"By {name}{title}",
-            [name, "pairs", "accuracy", "majority"],
-            [
-                [key, count(own["pairs"]), with_interval(own, "accuracy"), percent(own["majority"])]
-                for key, own in subsets.items()
-            ],
-        )
-        for name in ("type", "cue")
-        if len(subsets := scores[f"by_{name}"]) > 1
-    ]
+    """Accuracy by relation type and by cue, where there are several, and by the columns that were asked for."""
+    usual = {name: scores[f"by_{name}"] for name in ("type", "cue") if len(scores[f"by_{name}"]) > 1}
+    tables = []
+    for name, subsets in (usual | scores["by_column"]).items():
+        lines = [
+            [key, count(own["pairs"]), with_interval(own, "accuracy"), percent(own["majority"])]
+            for key, own in subsets.items()
+        ]
+        rest = scores["pairs"] - sum(own["pairs"] for own in subsets.values())
+        note = f"{rest:,} pairs with rarer values are not shown." if rest and name in scores["by_column"] else ""
+        heading = f"Accuracy by {name}" if name == "label" else f"By {name}"
+        tables.append(Table(heading + title, [name, "pairs", "accuracy", "majority"], lines, note=note))
+    return tables
+
+
+def seeds_note(rows: Sequence[Mapping[str, Any]]) -> str:
+    seeds = sorted({len(row["seeds"]) for row in rows if "seeds" in row})
+    return f"Mean ± standard deviation over {' or '.join(map(str, seeds))} seeds." * bool(seeds)
+
+
+def score_note(rows: Sequence[Mapping[str, Any]]) -> str:
+    return f"{seeds_note(rows)} {INTERVALS}".strip()
 
 
 def chosen_rows(results: Results) -> list[dict[str, Any]]:
@@ -113,7 +122,7 @@ def chosen_table(results: Results) -> Table:
     rows = [row | {"system": results.system(results.chosen)} for row in chosen_rows(results)]
     if results.of_parsers:
         keys = ["test", "task", "system"]
-        return _measure_table("Results", keys, [([row[key] for key in keys], row) for row in rows], INTERVALS)
+        return _measure_table("Results", keys, [([row[key] for key in keys], row) for row in rows], score_note(rows))
     return summary_table(rows, "Results")
 
 
@@ -122,6 +131,9 @@ def all_rows_table(results: Results) -> Table:
     unit, metrics, others = "pairs", ["accuracy", "macro_f1"], ["majority"]
     if results.of_parsers:
         unit, metrics, others = "documents", ["f1"], ["precision", "recall"]
+
+    if any("seeds" in row for row in results.rows):
+        others += [f"{name}_sd" for name in metrics]
 
     def line(row: Mapping[str, Any]) -> list[str]:
         shares = [value for name in metrics for value in (row[name], *(row[f"{name}_interval"] or (None, None)))]
@@ -133,7 +145,17 @@ def all_rows_table(results: Results) -> Table:
         ]
 
     figures = [f"{metric_name(name)}{end}" for name in metrics for end in ("", " low", " high")]
-    header = ["cell", *results.sweep, "test", "task", f"training {unit}", f"test {unit}", *figures, *others, "p"]
+    header = [
+        "cell",
+        *results.sweep,
+        "test",
+        "task",
+        f"training {unit}",
+        f"test {unit}",
+        *figures,
+        *map(metric_name, others),
+        "p",
+    ]
     lines = [[*line(row), results.system(row["cell"])] for row in results.rows]
     return Table("All results", [*header, "system"], lines, [*range(1, len(results.sweep) + 3), len(header)])
 
@@ -156,9 +178,9 @@ def feature_table(results: Results) -> Table:
     return Table("Most telling features", ["label", "feature", "encoder", "weight"], lines, range(3))
 
 
-def audit_table(results: Results) -> Table:
-    lines = [[each["check"], each["data"], each["detail"], "look into it" * each["suspect"]] for each in results.audit]
-    shape = any(each["suspect"] and each["check"] == "shape alone" for each in results.audit)
+def audit_table(checks: Sequence[Mapping[str, Any]]) -> Table:
+    lines = [[each["check"], each["data"], each["detail"], "look into it" * each["suspect"]] for each in checks]
+    shape = any(each["suspect"] and each["check"] == "shape alone" for each in checks)
     note = "Shape can help only a model that sees it: an encoder that folds case hides the capitals." * shape
     return Table("Leak audit", ["check", "data", "finding", ""], lines, range(4), note=note)
 
@@ -168,7 +190,7 @@ def metric_of(results: Results) -> str:
 
 
 def metric_name(metric: str) -> str:
-    return metric.replace("macro_", "macro-").replace("f1", "F1")
+    return metric.replace("macro_", "macro-").replace("f1", "F1").replace("_sd", " SD")
 
 
 def majority(row: Mapping[str, Any], metric: str) -> float:

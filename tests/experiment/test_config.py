@@ -92,13 +92,13 @@ def test_a_run_writes_its_files_and_its_defaulted_config_gives_the_same_numbers(
 def test_a_defaulted_config_finds_a_file_that_has_no_suffix(config, write):
     stop = write("study/stopwords", "the")
     [cell] = plan_experiment(config, {"model.encoders.words.stop_file": "stopwords"}).cells
-    assert cell.defaulted()["model"]["encoders"][0]["stop_file"] == str(stop)
+    assert cell.defaulted({})["model"]["encoders"][0]["stop_file"] == str(stop)
 
 
 def test_a_defaulted_config_takes_each_layer_from_the_same_annotator(config):
     def planned(experiment, settings=None):
         [cell] = plan_experiment(experiment, settings, dry_run=True).cells
-        return cell.defaulted(), {layer: each.name for layer, each in providers(cell.layer_plans("pairs")).items()}
+        return cell.defaulted({}), {layer: each.name for layer, each in providers(cell.layer_plans("pairs")).items()}
 
     defaulted, layers = planned(config, {"data.pairs.filters": ["syntax", "pos"]})
     assert layers == planned(defaulted)[1] == {"token": "basic", "tree": "stanza", "pos": "nltk"}

@@ -27,6 +27,19 @@ def run(write, registry, monkeypatch, tmp_path):
     return run
 
 
+def test_a_suite_of_parsers_has_seeds_a_mean_and_a_paired_test(write, marked, registry, tmp_path, monkeypatch):
+    monkeypatch.setenv("FITTED", "")
+    write("a.jsonl", marked(60, CUES))
+    write("b.jsonl", marked(60, {"because": "contingency.cause", "so": "contingency.cause", "if": "condition"}))
+    tables = {"jobs": 1, "data": {"gold": {"path": str(tmp_path / "{corpus}.jsonl")}}, "suite": {"corpora": ["a", "b"]}}
+    tables |= {"model": {"parser": "cue-words"}, "sweep": {"model.parser.longest": [3, 9]}}
+    results = df.run(tables | {"evaluation": {"seeds": 2, "test_share": 0.3}}, tmp_path / "run", registry=registry)
+    assert [(row["f1"], row["f1_sd"]) for row in results.means] == [(pytest.approx((2 / 3 + 0.8) / 2), 0), (1, 0)]
+    assert results.chosen == 1 and results.means[1]["p"] < 0.001
+    assert df.load(tmp_path / "run/models/b", registry=registry).labels == ("condition", "contingency.cause")
+    assert len(list((tmp_path / "run/predictions").rglob("*.jsonl"))) == 4
+
+
 def ids(results, part):
     return {document.id for each in results.outcomes if each.target.part == part for document in each.gold}
 
