@@ -18,8 +18,8 @@ from timing import DISCOFRAME, best_of, data_folder
 
 TOKEN = re.compile(r"\w+|[^\w\s]")
 OPTIONS = {
-    "stems, overlap": ["--encoder", "stems", "--encoder", "overlap"],
-    "words": ["--encoder", "words"],
+    "stems, overlap": ["--encoder", "stems", "--encoder", "overlap", "--classifier", "linear"],
+    "words": ["--encoder", "words", "--classifier", "linear"],
     "words, fixed cost": ["--encoder", "words", "--classifier", "linear:loss=hinge,cost=0.03,calibrate=false"],
 }
 

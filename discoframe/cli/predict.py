@@ -7,7 +7,8 @@ import discoframe as df
 from discoframe.cli.arguments import ModelName, Output, Pairs, Setup
 from discoframe.cli.console import note, show_funnel, working, write_json_lines, write_lines
 
-_FORMAT = "jsonl, or a reader that can write its files again with predicted labels. By default, -o's suffix."
+_FORMAT = "jsonl or rels, by default as -o's suffix says. For a parser, that of its input: tok or conllu."
+_ONLY_RECORDS = "Leave out --type, --labels, --skip-bad-files and --explain."
 
 
 def predict(
@@ -19,21 +20,26 @@ def predict(
     explain: Annotated[bool, Option("--explain", help="Add the word pairs or rules behind each label.")] = False,
     setup: Setup,
 ) -> None:
-    """Write each pair, in order, with its predicted label and scores."""
+    """Write each pair, in order, with its predicted label and scores; or each token with a parser's labels."""
     from discoframe.stages.engine import Engine
-    from discoframe.stages.loading import model_of_pairs
     from discoframe.stages.relabel import RECORDS, output_format, relabelled
+    from discoframe.stages.remark import remarked
 
     with working(setup.plugins, output, inputs=source.paths) as registry, Engine(registry, jobs=setup.jobs) as engine:
-        model = model_of_pairs(name, setup.annotators or (), registry)
+        model = df.load(name, annotators=setup.annotators or (), registry=registry)
+        if isinstance(model, df.ParserModel):
+            if source.types or source.labels or source.skip_bad_files or explain:
+                raise df.DiscoFrameError("a parser keeps every line as it is. " + _ONLY_RECORDS)
+            lines, stage = remarked(engine, model, source.paths, form, source.reader, None)
+            write_lines(map(str.encode, lines), output)
+            show_funnel([stage])
+            return
         if (form := output_format(registry, form, output)) == RECORDS:
             pairs = source.read(registry, keep_empty=True)
             probabilities, failures = model.run(pairs, engine.workers)
             funnel = *pairs.funnel, *failures
         elif source.types or source.labels or source.skip_bad_files or explain:
-            raise df.DiscoFrameError(
-                f"{form} keeps every row as it is. Leave out --type, --labels, --skip-bad-files and --explain."
-            )
+            raise df.DiscoFrameError(f"{form} keeps every row as it is. {_ONLY_RECORDS}")
         else:
             rows, funnel = relabelled(engine, model, source.paths, form, source.reader)
     if form == RECORDS:

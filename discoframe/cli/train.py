@@ -22,7 +22,8 @@ def train(
     seed: Seed = 0,
     setup: Setup,
 ) -> None:
-    """Train a model on labelled pairs, or a parser on documents with relations or units."""
+    """Train a model on labelled pairs, or a parser on documents with relations, units or connectives."""
+    from discoframe.evaluation.scores import single_examples_note
     from discoframe.files import model_folder
     from discoframe.stages.engine import Engine
     from discoframe.stages.read import holds_marked_documents
@@ -41,7 +42,10 @@ def train(
             options = source.keywords() | setup.keywords(registry)
             model = df.train_parser(source.paths, parser=parser, start=start, seed=seed, **options)
         else:
-            model = fit_model(engine, steps, recipe, source.read(registry))
+            model = fit_model(engine, steps, recipe, pairs := source.read(registry))
     model.save(output)
     show_funnel(model.funnel)
-    note(f"Wrote {output}, a model of {len(model.labels)} labels: {', '.join(model.labels) or 'only units'}.")
+    learnt = f"a model of {len(model.labels)} labels: {', '.join(model.labels)}" if model.labels else "a parser"
+    note(f"Wrote {output}, {learnt}.")
+    if isinstance(model, df.Model) and (hint := single_examples_note(pairs.label_counts())):
+        note(f"note: {hint}")

@@ -26,6 +26,8 @@ T = TypeVar("T")
 CHUNK = 2048
 """How many `Pair` objects exist at a time."""
 
+_PLACES = ("unit1_toks", "unit2_toks")
+"""The extra fields that are not hidden: the spans' token numbers, which DISRPT gives to every system."""
 _ANSWERS = frozenset({"label", "other_labels", "roles", "connective", "meta", "type", "doc", "right_doc"})
 
 
@@ -186,7 +188,9 @@ class PairBatch(Sequence[Pair]):
     def _columns(self, names: Sequence[str], rows: Rows | None) -> list[Sequence[Any]]:
         columns = list(self._shard.columns(names, rows))
         for i, name in enumerate(names):
-            if name in self._hidden:
+            if name == "meta" and name in self._hidden:
+                columns[i] = [own and ({key: own[key] for key in _PLACES if key in own} or None) for own in columns[i]]
+            elif name in self._hidden:
                 columns[i] = [getattr(EMPTY, name)] * len(columns[i])
             elif name == "ranges" and "cue" in self._hidden:
                 columns[i] = [ranges and Ranges(ranges.left, ranges.right) for ranges in columns[i]]

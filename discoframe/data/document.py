@@ -34,6 +34,8 @@ class Document(Struct, frozen=True):
     """Its discourse units, if they are known."""
     annotated: tuple[str, ...] = ()
     """The types of relation that have all been marked, if that is not every type."""
+    connectives: tuple[Range, ...] | None = None
+    """Its connectives, where they are known without their relations."""
 
     @classmethod
     def from_sentences(cls, id: str, sentences: Sequence[str], **layers: Sequence[Any]) -> Self:
@@ -59,7 +61,9 @@ class Document(Struct, frozen=True):
         else:
             text = stored.text or ""
             document = cls(id, text, _layers(sentences, values["sentences"], len(text)) if sentences else {})
-        return document if stored.relations is None is stored.units else _annotated(document, stored)
+        return (
+            document if stored.relations is None is stored.units is stored.connectives else _annotated(document, stored)
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form that `discoframe annotate` writes."""
@@ -70,6 +74,8 @@ class Document(Struct, frozen=True):
             values["relations"] = [structs.replace(each, doc=None, context=()).to_dict() for each in self.relations]
         if self.units is not None:
             values["units"] = self.units
+        if self.connectives is not None:
+            values["connectives"] = self.connectives
         return values | ({"annotated": self.annotated} if self.annotated else {})
 
     @property
@@ -78,6 +84,17 @@ class Document(Struct, frozen=True):
         if "sentence" not in self.layers:
             raise LookupError('the "sentence" layer was not asked for: add it to `requires`')
         return self.layers["sentence"]
+
+    @property
+    def token_ranges(self) -> list[Range]:
+        """The range of each token in the text. It needs the `token` layer."""
+        sentences = zip(self.bounds, self.layers["token"], strict=True)
+        return [(first + start, first + end) for (first, _), tokens in sentences for start, end in tokens or ()]
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether its relations, units or connectives are known."""
+        return not (self.relations is None is self.units is self.connectives)
 
     def sentence(self, index: int) -> Sentence:
         start, end = self.bounds[index]
@@ -118,6 +135,7 @@ class _Stored(Struct):
     sentences: list[str | _StoredSentence] | None = None
     relations: Any = None
     units: Any = None
+    connectives: Any = None
     annotated: Any = None
 
 
@@ -166,10 +184,11 @@ def _annotated(document: Any, stored: _Stored) -> Any:
                 relations.append(Relation.in_text(document.text, {**values, "doc": document.id}))
         marks["relations"] = tuple(relations)
         marks["annotated"] = _converted(stored.annotated, tuple[str, ...], ())
-    if (units := _converted(stored.units, tuple[Range, ...], None)) is not None:
-        if not all(0 <= start < end <= len(document.text) for start, end in units):
-            raise DiscoFrameError("its units must be ranges inside its text.")
-        marks["units"] = tuple(sorted(units))
+    for name in ("units", "connectives"):
+        if (ranges := _converted(getattr(stored, name), tuple[Range, ...], None)) is not None:
+            if not all(0 <= start < end <= len(document.text) for start, end in ranges):
+                raise DiscoFrameError(f"its {name} must be ranges inside its text.")
+            marks[name] = tuple(sorted(ranges))
     return document.replace(**marks)
 
 

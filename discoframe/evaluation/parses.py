@@ -18,6 +18,8 @@ from discoframe.evaluation.significance import Interval, percentile_interval, re
 RELATIONS, CONNECTIVES, UNITS = "relations", "connectives", "units"
 
 _LEAST_OVERLAP = 0.7
+_SHOWN = 60
+"""The characters on either side of a misplaced unit or connective that come with it."""
 _WORD = re.compile(r"\w+")
 _KINDS = {"altlex": "implicit"}
 """Corpora disagree on where a wording ends and an implicit relation starts, so the two are scored as one."""
@@ -48,7 +50,7 @@ class ParserScores:
 
     @property
     def f1(self) -> float:
-        """That of the relations, or else of the units."""
+        """That of the first measure."""
         return next(iter(self.measures.values())).f1 if self.measures else 0.0
 
 
@@ -171,8 +173,14 @@ def _judgements(gold: Document, found: Document, mistakes: list[Mistake]) -> Ite
         return [(key, column) for key in ((False, RELATIONS), (False, each.kind), (True, _class(each.relation.label)))]
 
     if gold.units is not None:
-        yield from compared(UNITS, *([start for start, _ in each.units or ()] for each in (found, gold)))
+        starts = [{(start, start) for start, _ in each.units or ()} for each in (found, gold)]
+        yield from compared(UNITS, *starts)
+        mistakes += _misplaced(gold, "unit start", *starts) if gold.relations is None else ()
     if gold.relations is None:
+        if gold.connectives is not None:
+            ranges = [{*(each.connectives or ())} for each in (found, gold)]
+            yield from compared(CONNECTIVES, *ranges)
+            mistakes += _misplaced(gold, "connective", *ranges)
         return
     # A type that the corpus does not mark cannot be called wrong.
     ours, theirs = ([_Words.of(each, gold.text) for each in side.relations or ()] for side in (found, gold))
@@ -194,6 +202,14 @@ def _judgements(gold: Document, found: Document, mistakes: list[Mistake]) -> Ite
     for each in unanswered.values():
         mistakes.append(Mistake(each.relation, missed=True))
         yield from counted(each, 2)
+
+
+def _misplaced(document: Document, label: str, found: set[Range], gold: set[Range]) -> Iterator[Mistake]:
+    """Each as a relation between the text before it and the text from it on."""
+    for start, end in sorted(found ^ gold):
+        before, after = document.text[max(start - _SHOWN, 0) : start], document.text[start : end + _SHOWN]
+        relation = Relation(before, after, document.id, label, cue=document.text[start:end].lower() or None)
+        yield Mistake(relation, missed=(start, end) in gold)
 
 
 def _class(label: str | None) -> str:

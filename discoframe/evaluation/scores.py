@@ -82,7 +82,7 @@ def unknown_labels_note(unknown: Mapping[str, int], pairs: int) -> str | None:
 
 def single_examples_note(counts: Mapping[str, int]) -> str | None:
     """A warning of the labels that only one training pair has."""
-    if not (single := sorted(label for label, count in counts.items() if count == 1)):
+    if not (single := sorted(label for label, count in counts.items() if label and count == 1)):
         return None
     return (
         f"These labels have only one training pair, which is too few to learn from: {', '.join(single[:10])}"

@@ -67,7 +67,7 @@ class ParserOutcome:
 
     def records(self, seed: int = 0) -> Iterator[dict[str, Any]]:
         """Each document with what was found in it, by the parser of the seed at this position."""
-        return (each.to_dict() for each in self.found[seed])
+        return (each.replace(layers={}).to_dict() for each in self.found[seed])
 
 
 @frozen(eq=False)
@@ -213,7 +213,7 @@ def _scores(outcome: ParserOutcome, seed: int) -> dict[str, Any]:
     scores, (test, part), task = asdict(outcome.comparison.scores(seed)), outcome.target, outcome.task
     if not scores["measures"]:
         raise DiscoFrameError(
-            f'evaluation: the {part} part of "{test}" marks no relation or unit. Hold out more of it.'
+            f'evaluation: the {part} part of "{test}" marks no relation, unit or connective. Hold out more of it.'
         )
     scores["measures"][task] |= over_seeds([{"f1": each.f1} for each in outcome.by_seed])
     return {"test": test, "task": task, "trained_on": outcome.trained_on, **scores["measures"][task], **scores}

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from discoframe.errors import DiscoFrameError
 from discoframe.evaluation.parses import ParseComparison, ParserScores
 from discoframe.library.pairs import TextInput, open_documents
 from discoframe.plugin.component import Choice
@@ -11,7 +10,7 @@ from discoframe.plugin.registry import Registry
 from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.inputs import PathLike
 from discoframe.stages.labels import selection
-from discoframe.stages.loading import load_model
+from discoframe.stages.loading import parser_of
 from discoframe.stages.parse import ParserModel
 from discoframe.stages.parser_recipe import plan_parser
 
@@ -51,9 +50,7 @@ def evaluate_parser(
 ) -> ParserScores:
     """Score a parser, or a saved or packaged one, on the relations that reach the threshold and on its units."""
     engine = Engine(registry, jobs=1)
-    parser = model if isinstance(model, ParserModel) else load_model(model, (), engine.registry)
-    if not isinstance(parser, ParserModel):
-        raise DiscoFrameError(f"{model} is a model of pairs, and not a parser. Score it with `evaluate`.")
+    parser = parser_of(model, engine.registry, "Score it with `evaluate`.")
     reading, _ = open_documents(engine, documents, reader, skip_bad_files, marked=True)
     gold = reading.marked_documents(selection(engine, types, labels))
     reading.funnel()

@@ -100,6 +100,13 @@ class Reader(BaseComponent):
         """Optional: the files' lines again, with a label for each item that `read` gave, for `predict` to write."""
         raise NotImplementedError
 
+    def mark(self, source: Source, documents: Sequence[Document | None]) -> Iterable[str]:
+        """Optional: the file's lines again, with the units and connectives that a parser found, for `predict` to write.
+
+        There is a document for each item that `read_documents` gave, or None for a `Drop`.
+        """
+        raise NotImplementedError
+
 
 class Annotator(BaseComponent):
     """Adds layers. It has `annotate_document` for those of scope `document`, and `annotate` for the others."""

@@ -59,13 +59,12 @@ def summary_table(rows: Sequence[Mapping[str, Any]], title: str) -> Table:
 
 def parser_tables(scores: Mapping[str, Any], title: str = "") -> list[Table]:
     """A parser's scores by label, and then by measure."""
-    note = f"A relation is right with the gold class and connective, and both spans at a word F1 of 0.7. {INTERVALS}"
-    return [
-        _measure_table(f"By class{title}", ["class"], [([name], own) for name, own in scores["per_label"].items()], ""),
-        _measure_table(
-            f"Scores{title}", ["measure"], [([name], own) for name, own in scores["measures"].items()], note
-        ),
-    ]
+    classes, measures = ([([name], own) for name, own in scores[key].items()] for key in ("per_label", "measures"))
+    note = "A relation is right with the gold class and connective, and both spans at a word F1 of 0.7. " * bool(
+        classes
+    )
+    by_class = [_measure_table(f"By class{title}", ["class"], classes, "")] if classes else []
+    return [*by_class, _measure_table(f"Scores{title}", ["measure"], measures, note + INTERVALS)]
 
 
 def _measure_table(

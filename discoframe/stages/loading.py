@@ -38,6 +38,13 @@ def load_model(
         return (ParserModel if saved.parser else Model).from_saved(saved, registry, annotators)
 
 
+def parser_of(model: ParserModel | PathLike, registry: Registry | None, remedy: str) -> ParserModel:
+    found = model if isinstance(model, ParserModel) else load_model(model, (), registry)
+    if not isinstance(found, ParserModel):
+        raise DiscoFrameError(f"{model} is a model of pairs, and not a parser. {remedy}")
+    return found
+
+
 def model_of_pairs(model: Model | PathLike, annotators: Choices, registry: Registry | None) -> Model:
     found = model if isinstance(model, Model | ParserModel) else load_model(model, annotators, registry)
     if not isinstance(found, Model):

@@ -24,6 +24,7 @@ from discoframe.runtime.workers import Workers
 from discoframe.stages.collector import collector_paused
 from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.layers import LayerPlan, plan_layers
+from discoframe.stages.marks import cue_ranges, on_tokens
 from discoframe.stages.saving import SavedComponent, SavedModel, why_unsaveable
 
 _WINDOW = 1000
@@ -39,6 +40,8 @@ class Parse(NamedTuple):
     units: list[Range]
     skipped: list[str]
     """Why the document, or any part of it, was not parsed."""
+    connectives: list[Range]
+    """Those of a parser that finds connectives without their relations."""
 
 
 class _Window(NamedTuple):
@@ -78,6 +81,11 @@ class ParserModel:
         return tuple(map(normal, self.fitted.types))
 
     @property
+    def finds_units(self) -> bool:
+        """Whether it divides text into discourse units."""
+        return bool(self.parse([Document("", "The river rose because it had rained for a week.")])[0].units)
+
+    @property
     def unsaveable(self) -> str | None:
         """Why it cannot be saved, if it cannot."""
         return why_unsaveable([*self.plan.annotators, self.parser])
@@ -115,9 +123,24 @@ class ParserModel:
         return SavedModel.of([self.plan], labels=self.labels, parser=parser, funnel=self.funnel)
 
     def parsed(self, documents: Sequence[Document], threshold: float | None = None) -> list[Document]:
-        """Internal: each document's text with what `parse` finds in it."""
-        pairs = zip(documents, self.parse(documents, threshold), strict=True)
-        return [Document(d.id, d.text, relations=tuple(own.relations), units=tuple(own.units)) for d, own in pairs]
+        """Internal: each document with what `parse` finds in it. What the parser does not look for is None.
+
+        Where a document has tokens of its own, its units and connectives are made of whole ones.
+        """
+        parses = self.parse(documents, threshold)
+        finds_units = any(each.units for each in parses)
+        finds_connectives = "explicit" in self.types or any(each.connectives for each in parses)
+        found = []
+        for document, own in zip(documents, parses, strict=True):
+            connectives = tuple(own.connectives or cue_ranges(own.relations))
+            marked = document.replace(
+                relations=tuple(own.relations) if self.types else None,
+                units=tuple(own.units) if finds_units else None,
+                connectives=connectives if finds_connectives and document.relations is None else None,
+                annotated=(),
+            )
+            found.append(on_tokens(marked) if "token" in document.layers else marked)
+        return found
 
     @collector_paused()
     def parse(self, documents: Sequence[Document], threshold: float | None = None) -> list[Parse]:
@@ -125,7 +148,7 @@ class ParserModel:
         steps = self.plan.steps
         whole = max(i for i, step in enumerate(steps, 1) if step.whole_documents)
         split = LayerPlan(steps[:whole]).annotate_documents([Document(d.id, d.text, d.layers) for d in documents])
-        parses = [Parse([], [], []) for _ in documents]
+        parses = [Parse([], [], [], []) for _ in documents]
         for windows in _batches(split):
             parts = LayerPlan(steps[whole:]).annotate_documents([window.part for window in windows])
             with self.parser.blamed(f' on the documents from "{parts[0].id}" on'):
@@ -187,3 +210,4 @@ def _gather(parse: Parse, window: _Window, result: Document | Drop) -> None:
             with_normal_labels(relation)
             parse.relations.append(relation)
     parse.units.extend((start + offset, end + offset) for start, end in result.units or () if start in own)
+    parse.connectives.extend((start + offset, end + offset) for start, end in result.connectives or () if start in own)

@@ -144,13 +144,13 @@ class ReadingJob:
             else:
                 (documents if isinstance(item, Document) else rows).append(item)
         documents += documents_of(rows)
-        marked = [each for each in documents if each.relations is not None or each.units is not None]
+        marked = [each for each in documents if each.is_marked]
         self.counts.kept = len(marked)
         self.counts.add(Counts(0, {"has no relations or units": n} if (n := len(documents) - len(marked)) else {}))
         if not marked:
             raise DiscoFrameError(
-                f"no document has relations or units.{why_empty(self.funnel())} A parser needs PDTB or brat files, or "
-                "the JSON Lines that `analyze` writes."
+                f"no document has relations or units.{why_empty(self.funnel())} A parser needs PDTB or brat files, "
+                "DISRPT's .tok or .conllu, or the JSON Lines that `analyze` writes."
             )
         return list(map(selection.select_relations, marked))
 
@@ -201,7 +201,7 @@ def holds_marked_documents(engine: Engine, paths: Sequence[str], reader: Choice 
         with suppress(DiscoFrameError):
             items = _read(source, component, None, "read")
             first = next((item for item, _ in items if not isinstance(item, Drop)), None)
-            if isinstance(first, Document) and (first.relations is not None or first.units is not None):
+            if isinstance(first, Document) and first.is_marked:
                 return True
     return False
 

@@ -23,6 +23,7 @@ FILES = {
         "a.conllu",
         "1\tZoë\tZoë\tPROPN\tNNP\t_\t2\tnsubj\t_\t_\n2\tleft\tleave\tVERB\tVBD\t_\t0\troot\t_\t_\n\n",
     ),
+    "tok": ("a.tok", "1\tZoë" + "\t_" * 7 + "\tSeg=B-seg\n2\tleft" + "\t_" * 7 + "\tSeg=O\n"),
     "ptb": ("a.ptb", "(ROOT (S (NP (NNP Zoë)) (VP (VBD left)) (. .)))\n"),
     "rst": (
         "a.rs3",

@@ -19,18 +19,18 @@ class PlacementEncoder(df.Encoder):
 
 def _symbols(record: df.Record) -> tuple[list[str], list[str]]:
     ranges, context = record.placed()
-    lie = " ".join(filter(None, [_lie(ranges, context), record.direction]))
-    return [lie, _extent(ranges.left, context)], [lie, _extent(ranges.right, context)]
+    place = " ".join(filter(None, [lie(ranges, context), record.direction]))
+    return [place, extent(ranges.left, context)], [place, extent(ranges.right, context)]
 
 
-def _lie(ranges: df.Ranges, context: tuple[df.Sentence, ...]) -> str:
+def lie(ranges: df.Ranges, context: tuple[df.Sentence, ...]) -> str:
     if len(context) != 1 or not ranges.left or not ranges.right:
         return "two sentences"
     gap = ranges.right[0][0] - ranges.left[-1][1]
     return "nested" if gap < 0 else "adjacent" if gap <= 1 else "apart"
 
 
-def _extent(ranges: tuple[df.Range, ...], context: tuple[df.Sentence, ...]) -> str:
+def extent(ranges: tuple[df.Range, ...], context: tuple[df.Sentence, ...]) -> str:
     opens = any(sentence.start == start for start, _ in ranges[:1] for sentence in context)
     closes = any(sentence.end == end for _, end in ranges[-1:] for sentence in context)
     return ("middle", "opening", "closing", "whole")[opens + 2 * closes] + (" in pieces" if len(ranges) > 1 else "")

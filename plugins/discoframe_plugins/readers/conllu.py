@@ -1,15 +1,19 @@
 """CoNLL-U, the format of Universal Dependencies, and CoNLL-U Plus, whose first line names its columns."""
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import ClassVar
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 import discoframe as df
+from discoframe_plugins.readers.marks import Tasks, labels_of, relabelled, with_marks
 from discoframe_plugins.readers.treebank import Annotated, TreebankReader
+from discoframe_plugins.readers.unbroken import LONGEST, sentence_ends
 
 _Row = list[str]
+_Block = tuple[dict[str, str], list[_Row]]
 _COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _CONTENT_WORDS = frozenset({"NOUN", "PROPN", "VERB", "AUX"})
 _PENN = frozenset(
@@ -17,7 +21,8 @@ _PENN = frozenset(
     "VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB XX".split()
 )
 _NEWDOC = ("newdoc id", "newdoc_id", "newdoc")
-_ID, _FORM, _LEMMA, _UPOS, _XPOS, _MISC = 0, 1, 2, 3, 4, 9
+_ID, _FORM, _LEMMA, _UPOS, _XPOS, _HEAD, _MISC = 0, 1, 2, 3, 4, 6, 9
+_DECLARATION = re.compile(r"\W*global\.columns\s*=(.*)")
 
 
 @frozen(kw_only=True)
@@ -26,23 +31,73 @@ class ConlluReader(TreebankReader):
     XPOS holds tags other than Penn's, `upos` comes with it.
 
     A multiword token is split if its words spell it, as in `don't`. One like French `du` stays one
-    token, whose tags and lemmas are joined by `+`.
+    token, whose tags and lemmas are joined by `+`; but a parser learns, and is scored on, its words.
+
+    DISRPT's labels in the last column give the document's units and connectives. A document with no sentence
+    breaks is split at its full stops.
     """
 
-    offers: ClassVar = ("pos", "lemma")
+    offers: ClassVar[tuple[str, ...]] = ("pos", "lemma")
 
     def read(self, source: df.Source) -> Iterator[df.Document | df.Drop]:
-        id = source.id
-        sentences: list[Annotated] = []
-        for comments, rows in _blocks(source):
-            named = next((comments[key] for key in _NEWDOC if key in comments), None)
-            if named is not None:
-                if sentences:
-                    yield self._document(id, sentences)
-                id, sentences = named or f"{source.id}:{source.line}", []
-            sentences.append(_sentence(rows, comments))
-        if sentences:
-            yield self._document(id, sentences)
+        for id, blocks in _documents(source):
+            words = [(comments, _words(rows)) for comments, rows in blocks]
+            yield self._marked(id, words, Tasks.of(_cells(words)))
+
+    def read_documents(self, source: df.Source) -> Iterator[df.Document | df.Drop]:
+        # Before 2025 only the connectives themselves had labels, so one document may not show what the file marks.
+        tasks = _tasks(source)
+        for id, blocks in _documents(source):
+            yield self._marked(id, _syntactic(blocks), tasks)
+
+    def mark(self, source: df.Source, documents: Sequence[df.Document | None]) -> Iterator[str]:
+        """The file with DISRPT's labels of the kinds that it has, or else of all those that were found."""
+        parsed = [each for each in documents if each]
+        found = Tasks(any(e.units is not None for e in parsed), any(e.connectives is not None for e in parsed))
+        tasks = own if any(own := _tasks(source)) else found
+        for name, wanted, given in zip(Tasks._fields, tasks, found, strict=True):
+            if wanted and not given:
+                raise df.DiscoFrameError(
+                    f"it marks {name}, and the parser found none. Use a parser that has learnt them."
+                )
+        labels: list[list[str]] = []
+        for (id, blocks), document in zip(_documents(source), documents, strict=True):
+            words = _syntactic(blocks)
+            labels += labels_of(document or evolve(self, keep_masked=True)._unmarked(id, words), tasks)
+        remaining = iter(labels)
+        for line in source.lines():
+            if (declared := _DECLARATION.match(line)) and _declared_columns(declared[1]) != _COLUMNS:
+                raise df.DiscoFrameError("DISRPT's labels need the ten usual columns, and this file declares others.")
+            *cells, last = line.lstrip("\ufeff \t").rstrip().split("\t")
+            is_row = len(cells) == _MISC and cells[_ID][:1].isdecimal()
+            yield (
+                "\t".join([*cells, relabelled(last, next(remaining) if cells[_ID].isdecimal() else ())])
+                if is_row
+                else line
+            )
+
+    def _is_unbroken(self, block: _Block, alone: bool) -> bool:
+        """A tree, or a `text` comment, shows that a short block is meant as one sentence."""
+        comments, words = block
+        has_tree = any(word[_HEAD] != "_" for word in words)
+        return alone or not has_tree if len(words) > LONGEST else alone and not has_tree and "text" not in comments
+
+    def _marked(self, id: str, blocks: Sequence[_Block], tasks: Tasks) -> df.Document | df.Drop:
+        document = self._document(id, self._sentences(blocks))
+        return document if isinstance(document, df.Drop) else with_marks(document, _cells(blocks), tasks)
+
+    def _unmarked(self, id: str, blocks: Sequence[_Block]) -> df.Document:
+        document = self._document(id, self._sentences(blocks))
+        assert isinstance(document, df.Document)
+        return document
+
+    def _sentences(self, blocks: Sequence[_Block]) -> list[Annotated]:
+        sentences = []
+        for comments, words in blocks:
+            unbroken = self._is_unbroken((comments, words), len(blocks) == 1)
+            ends = sentence_ends([word[_FORM] for word in words]) if unbroken else [len(words)]
+            sentences += [_sentence(words[start:end], {} if start else comments) for start, end in pairwise([0, *ends])]
+        return sentences
 
     def _document(self, id: str, sentences: Sequence[Annotated]) -> df.Document | df.Drop:
         document = self.document(id, sentences)
@@ -54,7 +109,43 @@ class ConlluReader(TreebankReader):
         return document.with_layers({"upos": universal}) if foreign else document
 
 
-def _blocks(source: df.Source) -> Iterator[tuple[dict[str, str], list[_Row]]]:
+@frozen(kw_only=True)
+class TokReader(ConlluReader):
+    """DISRPT's plain tokens: CoNLL-U with no sentence breaks, tags or trees. Sentences end at full stops."""
+
+    offers: ClassVar = ()
+
+    def _is_unbroken(self, block: _Block, alone: bool) -> bool:
+        return True
+
+
+def _documents(source: df.Source) -> Iterator[tuple[str, list[_Block]]]:
+    id, blocks = source.id, list[_Block]()
+    for comments, rows in _blocks(source):
+        named = next((comments[key] for key in _NEWDOC if key in comments), None)
+        if named is not None:
+            if blocks:
+                yield id, blocks
+            id, blocks = named or f"{source.id}:{source.line}", []
+        blocks.append((comments, rows))
+    if blocks:
+        yield id, blocks
+
+
+def _tasks(source: df.Source) -> Tasks:
+    return Tasks.of(row[_MISC] for _, rows in _blocks(source) for row in rows)
+
+
+def _cells(blocks: Sequence[_Block]) -> list[str]:
+    return [word[_MISC] for _, words in blocks for word in words]
+
+
+def _syntactic(blocks: Sequence[_Block]) -> list[_Block]:
+    """Without the rows of multiword tokens. DISRPT labels and scores their words."""
+    return [(comments, [row for row in rows if row[_ID].isdecimal()]) for comments, rows in blocks]
+
+
+def _blocks(source: df.Source) -> Iterator[_Block]:
     """Each sentence's comments and rows, without the empty nodes of enhanced dependencies.
 
     A sentence ends at a blank line or, if that was left out, where the words are numbered from 1 again.
@@ -120,8 +211,7 @@ def _is_range(id: str) -> bool:
     return first.isdecimal() and last.isdecimal() and int(first) <= int(last) <= int(first) + 1000
 
 
-def _sentence(rows: Sequence[_Row], comments: dict[str, str]) -> Annotated:
-    words = list(_words(rows)) if "-" in "".join([row[_ID] for row in rows]) else rows
+def _sentence(words: Sequence[_Row], comments: dict[str, str]) -> Annotated:
     text = comments.get("text", "")
     if (ranges := _aligned(words, text)) is None:
         text = "".join([word[_FORM] + ("" if "SpaceAfter=No" in word[_MISC] else " ") for word in words])
@@ -133,8 +223,12 @@ def _sentence(rows: Sequence[_Row], comments: dict[str, str]) -> Annotated:
     return Annotated(text, layers, "newpar" in comments or "newpar id" in comments)
 
 
-def _words(rows: Sequence[_Row]) -> Iterator[_Row]:
+def _words(rows: list[_Row]) -> list[_Row]:
     """The rows of the words that stand in the text."""
+    return list(_with_multiword_tokens(rows)) if "-" in "".join([row[_ID] for row in rows]) else rows
+
+
+def _with_multiword_tokens(rows: Sequence[_Row]) -> Iterator[_Row]:
     remaining = iter(rows)
     for row in remaining:
         first, _, last = row[_ID].partition("-")
@@ -143,10 +237,15 @@ def _words(rows: Sequence[_Row]) -> Iterator[_Row]:
             yield row
         elif "".join(part[_FORM] for part in parts) == row[_FORM]:
             for part in parts:
-                yield [*part[:_MISC], row[_MISC] if part is parts[-1] else "SpaceAfter=No"]
+                yield [*part[:_MISC], _misc(row[_MISC] if part is parts[-1] else "SpaceAfter=No", [part])]
         else:
             joined = ["+".join(cells) if set(cells) != {"_"} else "_" for cells in zip(*parts, strict=True)]
-            yield [*row[:_LEMMA], *joined[_LEMMA:_MISC], row[_MISC]]
+            yield [*row[:_LEMMA], *joined[_LEMMA:_MISC], _misc(row[_MISC], parts)]
+
+
+def _misc(spacing: str, parts: Sequence[_Row]) -> str:
+    """The token's own cell, with whatever else than spacing its words' cells say."""
+    return "|".join([spacing, *(part[_MISC].replace("SpaceAfter=No", "") for part in parts)])
 
 
 def _aligned(words: Sequence[_Row], text: str) -> list[df.Range] | None:

@@ -102,6 +102,13 @@ class Disrpt(PinnedCorpus):
     pins: ClassVar = Path(__file__).with_name("disrpt.toml")
 
 
+@frozen(kw_only=True)
+class Disrpt25(PinnedCorpus):
+    """Train and dev of ten corpora, as `.rels`, `.tok` and `.conllu`. A part is a corpus, such as `nld.rst.nldt`."""
+
+    pins: ClassVar = Path(__file__).with_name("disrpt25.toml")
+
+
 def _on_disk(path: Path) -> bool:
     return path.exists() or path.with_name(f"{path.name}.gz").exists()
 

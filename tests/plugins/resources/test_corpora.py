@@ -6,7 +6,7 @@ from hashlib import sha256
 import pytest
 
 import discoframe as df
-from discoframe_plugins.resources.corpora import Disrpt, Gum
+from discoframe_plugins.resources.corpora import Disrpt, Disrpt25, Gum
 
 FILES = {"LICENSE": b"Free to use.\n", "train/a.txt": b"We left because it froze.\n", "dev/b.txt": b"It thawed.\n"}
 
@@ -84,13 +84,17 @@ def test_looking_for_a_corpus_downloads_and_writes_nothing(fetch, folder, server
     assert (corpus.location(), server.asked, folder.parent.exists()) == (None, [], False)
 
 
-@pytest.mark.parametrize(("corpus", "part"), [(Gum, "dis"), (Disrpt, "eng.pdtb.tedm")])
+@pytest.mark.parametrize(("corpus", "part"), [(Gum, "dis"), (Disrpt, "eng.pdtb.tedm"), (Disrpt25, "zho.rst.sctb")])
 def test_the_real_pins_lay_real_files_out_as_the_examples_expect(corpus, part, data, server, tmp_path):
+    def stored(path):
+        with df.Source(path if path.exists() else path.with_name(f"{path.name}.gz")).open() as file:
+            return file.read()
+
     name = corpus.pins.stem
     for pinned in tomllib.loads(corpus.pins.read_text("utf-8"))["folders"]:
         assert re.match(r"[\w-]+/\w+/[0-9a-f]{40}\b", pinned["source"])
         for file in pinned["files"] if pinned.get("part", part) == part else ():
-            server.files[f"/{pinned['source']}/{file}"] = (data / name / pinned["target"] / file).read_bytes()
+            server.files[f"/{pinned['source']}/{file}"] = stored(data / name / pinned["target"] / file)
     fetched = contents(df.fetch(corpus(parts=(part,), into=str(tmp_path), mirror=server.url)))
     assert len(fetched) == len(server.files) > 1
-    assert all(content == (data / name / path).read_bytes() for path, content in fetched.items())
+    assert all(content == stored(data / name / path) for path, content in fetched.items())

@@ -63,7 +63,9 @@ class Linear(df.Classifier):
             raise df.DiscoFrameError("every training pair has the weight 0. Give some a positive weight.")
         parts = [each for batch in data.batches for each in chunks(part(batch.inputs, np.flatnonzero(batch.weights)))]
         min_count = (1 if len(labels) < _FEW_PAIRS else 2) if self.min_count == "auto" else self.min_count
-        columns = Columns.fit(parts, self._templates(len(split(parts[0])[0])), min_count, self.max_features)
+        symbols = [split(each)[0] for each in parts]
+        empty = [view for view, own in enumerate(zip(*symbols, strict=True)) if not any(len(each.ids) for each in own)]
+        columns = Columns.fit(parts, self._templates(len(symbols[0]), empty), min_count, self.max_features)
         columns = evolve(columns, scales=columns.scales * self.dense_weight)
         rows = stacked(list(map(columns.rows, parts)))
         shape = len(columns), len(data.labels)
@@ -77,9 +79,9 @@ class Linear(df.Classifier):
         return Weights.of(columns, scale * problem.solve(cost, np.arange(len(labels))), parts[0])
 
     def restore(self, state: df.State) -> Weights:
-        return Weights.restore(state, self._templates(len(state["vocabularies"])))
+        return Weights.restore(state, self._templates(len(state["vocabularies"]), state.get("empty", ())))
 
-    def _templates(self, views: int) -> Templates:
+    def _templates(self, views: int, empty: Sequence[int]) -> Templates:
         if views > MOST_VIEWS:
             raise df.DiscoFrameError(f"linear takes at most {MOST_VIEWS} encoders of symbols, not {views}. Drop some.")
-        return Templates.of(views, self.ngram, self.edges, self.paired)
+        return Templates.of(views, self.ngram, self.edges, self.paired, empty)

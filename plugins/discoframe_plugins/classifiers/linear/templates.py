@@ -1,6 +1,6 @@
 """The features of `Symbols` views, each as one integer: its template's number, then up to three symbol ids."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple, Self
 
@@ -38,21 +38,24 @@ class Templates:
     ngram: int
     edges: int
     paired: int
+    empty: tuple[int, ...]
+    """The views in which training met no symbol."""
     table: Sequence[Template]
     _slots: Int64s
     """For each of a key's three ids and each edge template, a column of `_edge_ids`."""
     _bases: Int64s
 
     @classmethod
-    def of(cls, views: int, ngram: int, edges: int, paired: int) -> Self:
-        at_edges = list(_edge_templates(views, edges))
+    def of(cls, views: int, ngram: int, edges: int, paired: int, empty: Collection[int] = ()) -> Self:
+        """The edges of an `empty` view would only repeat those of the others."""
+        at_edges = list(_edge_templates([view for view in range(views) if view not in empty], edges))
         table = [template for template, _ in at_edges]
         for view in range(views):
             for length in range(1, ngram + 1):
                 table += [Template(f"{side}:{' {}' * length}", (view,) * length, side) for side in _SIDES]
             table.append(Template("left: {}, right: {}", (view, view), "pairs"))
         slots = np.array([[-1] * (3 - len(each)) + each for _, each in at_edges], np.int64).reshape(-1, 3).T
-        return cls(ngram, edges, paired, table, slots, np.arange(len(at_edges)) << TEMPLATE_SHIFT)
+        return cls(ngram, edges, paired, tuple(empty), table, slots, np.arange(len(at_edges)) << TEMPLATE_SHIFT)
 
     def keys(self, views: Sequence[df.Symbols], pairs: int) -> tuple[Int64s, Int64s]:
         """The pair and the key of every occurrence of a feature."""
@@ -83,10 +86,10 @@ class Templates:
         return wording.format(*words), views[0]
 
 
-def _edge_templates(views: int, edges: int) -> Iterator[tuple[Template, list[int]]]:
+def _edge_templates(views: Sequence[int], edges: int) -> Iterator[tuple[Template, list[int]]]:
     """How each span starts and ends, and every two outermost symbols together, whatever their views."""
     outermost = []
-    for view in range(views if edges else 0):
+    for view in views if edges else ():
         for edge, name in enumerate(f"{side} {end}" for side in _SIDES for end in ("starts", "ends")):
             first = (4 * view + edge) * edges
             outermost.append((f"{name}: {{}}", view, first))

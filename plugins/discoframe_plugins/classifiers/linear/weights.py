@@ -73,7 +73,8 @@ class Weights:
 
     def export(self) -> dict[str, Any]:
         names = ("steps", "sizes", "vocabularies", "places", "numbers")
-        return self.columns.export() | {name: getattr(self, name) for name in names}
+        empty = {"empty": list(self.columns.templates.empty)}
+        return self.columns.export() | {name: getattr(self, name) for name in names} | empty
 
     @classmethod
     def restore(cls, state: df.State, templates: Templates) -> Self:

@@ -58,23 +58,28 @@ class Inventory:
     senses: tuple[Sense, ...] = ()
     types: tuple[str, ...] = ()
     units: bool = False
+    connectives: bool = False
+    """Whether it has learnt connectives without their relations."""
 
     def extended(self, documents: Iterable[df.Document]) -> "Inventory":
         """With whatever else the documents hold. Known senses keep their positions."""
         senses, types, units = set(), set(self.types), self.units
+        connectives = self.connectives
         for document in documents:
+            connectives |= document.relations is None and document.connectives is not None
             relations = list(filter(is_relation, document.relations or ()))
             senses |= set(map(sense_of, relations))
             types |= set(map(type_of, relations))
             units |= document.units is not None
         new = sorted(senses - set(self.senses), key=lambda sense: (sense.label, sense.roles or ()))
-        return Inventory((*self.senses, *new), tuple(type for type in GROUPS if type in types), units)
+        return Inventory((*self.senses, *new), tuple(type for type in GROUPS if type in types), units, connectives)
 
     def export(self) -> dict[str, object]:
         senses = [[label, roles and list(roles)] for label, roles in self.senses]
-        return {"senses": senses, "types": list(self.types), "units": self.units}
+        bare = {"connectives": True} if self.connectives else {}
+        return {"senses": senses, "types": list(self.types), "units": self.units, **bare}
 
     @classmethod
     def restore(cls, state: df.State) -> "Inventory":
         senses = [Sense(label, roles and (roles[0], roles[1])) for label, roles in state["senses"]]
-        return cls(tuple(senses), tuple(state["types"]), state["units"])
+        return cls(tuple(senses), tuple(state["types"]), state["units"], "connectives" in state)

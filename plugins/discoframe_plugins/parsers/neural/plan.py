@@ -25,14 +25,14 @@ _FEWEST_REHEARSED = 1000
 
 def fit(options: Options, data: df.ParserTraining) -> df.State:
     random = np.random.default_rng(data.seed)
-    documents, dev = _split(
-        [d for d in data.documents if d.relations is not None or d.units is not None], data.dev, random
-    )
+    documents, dev = _split([d for d in data.documents if d.is_marked], data.dev, random)
     inventory = (data.start.inventory if data.start else Inventory()).extended([*documents, *dev])
     texts = [AnnotatedText(document, inventory) for document in documents]
     words = sum(len(text.words) for text in texts)
-    if not words or not (inventory.types or inventory.units):
-        raise df.DiscoFrameError('no document has a labelled relation with its "ranges", or any units, to learn from.')
+    if not words or not (inventory.types or inventory.units or inventory.connectives):
+        raise df.DiscoFrameError(
+            'no document has a labelled relation with its "ranges", or any units or connectives, to learn from.'
+        )
 
     start = data.start.export() if data.start else _untrained(options, texts)
     pretrained = "model" in start["shape"]
@@ -51,7 +51,7 @@ def fit(options: Options, data: df.ParserTraining) -> df.State:
     rate = options.rate or (1e-3 if pretrained else 4e-3) / (3 if data.start else 1)
     schedule = fitting.Schedule(rate=rate, batch_words=batch_words, seed=data.seed, progress=data.progress)
     state = fitting.trained(start, inventory, passes, schedule)
-    state["english_only"] = start["english_only"] and all(map(_is_english, texts))
+    state["english_only"] = start["english_only"] and all(map(_is_english, documents, texts))
     return fitting.with_calibration(state, dev) if dev else state
 
 
@@ -78,6 +78,6 @@ def _rehearsed(start: FittedParser, senses: int, random: np.random.Generator) ->
     return cycle(evolve(reading, vectors=None) for reading in readings)
 
 
-def _is_english(text: AnnotatedText) -> bool:
+def _is_english(document: df.Document, text: AnnotatedText) -> bool:
     """A model that has been taught another language no longer refuses it."""
-    return not text.links or len(only_english(text.words)) > 0
+    return not (text.links or document.units or text.connectives) or len(only_english(text.words)) > 0

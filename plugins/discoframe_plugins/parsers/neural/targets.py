@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 import discoframe as df
 from discoframe_plugins.parsers.neural.inventory import (
+    CONNECTIVE,
     CUE,
     GROUPS,
     UNIT,
@@ -69,6 +70,11 @@ class AnnotatedText:
         if document.units is not None:
             self._opens[:, UNIT] = 0
             self._opens[[inside[0] for unit in document.units if (inside := words.inside([unit]))], UNIT] = 1
+        self.connectives: list[list[int]] = []
+        """The words of those that come without their relations."""
+        if document.relations is None and document.connectives is not None:
+            self._opens[:, CONNECTIVE] = 0
+            self.connectives = [inside for each in document.connectives if (inside := words.inside([each]))]
         self.links: dict[tuple[int, int], list[Link]] = defaultdict(list)
         for relation in filter(is_relation, document.relations or ()):
             type, ranges = type_of(relation), relation.ranges
@@ -99,6 +105,8 @@ class AnnotatedText:
         for (word, group), links in self.links.items():
             if start <= word < window.stop and (inside := [link for link in links if _touches(link, window)]):
                 found[word - start, group] = inside
+        bare = {(cue[0] - start, CONNECTIVE): cue for cue in self.connectives if start <= cue[0] < window.stop}
+        found |= {opening: [] for opening in bare}
         opens = self._opens[window].copy()
         pointers = np.zeros((len(found), CUE + 1, size), np.float32)
         senses = np.zeros((len(found), self._senses), np.float32)
@@ -109,8 +117,9 @@ class AnnotatedText:
                 edges = np.array([link.host[0], link.host[-1], link.other[0], link.other[-1]]) - start
                 pointers[row, range(CUE), edges.clip(0, size - 1)] += 1 / len(links)
                 senses[row, link.sense] += 1 / len(links)
-            pointers[row, CUE, [at - start for at in links[0].cue if at < window.stop]] = 1
-            phrasal[row] = links[0].phrasal
+            cue = links[0].cue if links else bare[opening]
+            pointers[row, CUE, [at - start for at in cue if at < window.stop]] = 1
+            phrasal[row] = bool(links) and links[0].phrasal
         openings = np.array(list(found), np.int64).reshape(-1, 2)
         return Reading(self.words[window], opens, openings, pointers, senses, phrasal)
 

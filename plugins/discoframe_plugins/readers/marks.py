@@ -1,0 +1,59 @@
+"""DISRPT's labels for the starts of discourse units and for connectives, which stand in a word's last cell."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import discoframe as df
+
+_OPENS_UNIT = frozenset({"Seg=B-seg", "BeginSeg=Yes"})
+_OPENS_CONNECTIVE = frozenset({"Conn=B-conn", "Seg=B-Conn"})
+_IN_CONNECTIVE = frozenset({"Conn=I-conn", "Seg=I-Conn"})
+_LABEL = re.compile("(?:Seg|BeginSeg|Conn)=")
+
+
+class Tasks(NamedTuple):
+    """What some words are labelled for."""
+
+    units: bool
+    connectives: bool
+
+    @classmethod
+    def of(cls, cells: Iterable[str]) -> Self:
+        labels = {label for cell in set(cells) for label in cell.split("|")}
+        return cls(bool(labels & {*_OPENS_UNIT, "Seg=O"}), bool(labels & {*_OPENS_CONNECTIVE, "Conn=O"}))
+
+
+def with_marks(document: df.Document, cells: Sequence[str], tasks: Tasks) -> df.Document:
+    """The document with the units and connectives that its tokens' cells mark."""
+    if not any(tasks):
+        return document
+    tokens, labels = document.token_ranges, [cell.split("|") for cell in cells]
+    starts = [at for at, own in enumerate(labels) if not _OPENS_UNIT.isdisjoint(own)]
+    units = tuple([(tokens[first][0], tokens[end - 1][1]) for first, end in pairwise([*starts, len(tokens)])])
+    connectives: list[df.Range] = []
+    for at, own in enumerate(labels):
+        if not _OPENS_CONNECTIVE.isdisjoint(own):
+            connectives.append(tokens[at])
+        elif not _IN_CONNECTIVE.isdisjoint(own) and connectives and connectives[-1][1] == tokens[at - 1][1]:
+            connectives[-1] = connectives[-1][0], tokens[at][1]
+    return document.replace(
+        units=units if tasks.units else None, connectives=tuple(connectives) if tasks.connectives else None
+    )
+
+
+def labels_of(document: df.Document, tasks: Tasks) -> list[list[str]]:
+    """Each token's labels, in the spelling of 2025."""
+    units, connectives = {start for start, _ in document.units or ()}, dict(document.connectives or ())
+    labels, reach = [], 0
+    for start, _ in document.token_ranges:
+        reach = connectives.get(start, reach)
+        connective = "Conn=B-conn" if start in connectives else "Conn=I-conn" if start < reach else "Conn=O"
+        labels.append(["Seg=B-seg" if start in units else "Seg=O"] * tasks.units + [connective] * tasks.connectives)
+    return labels
+
+
+def relabelled(cell: str, labels: Sequence[str]) -> str:
+    """The cell with these labels in place of its own."""
+    return "|".join([*(each for each in cell.split("|") if each != "_" and not _LABEL.match(each)), *labels]) or "_"
