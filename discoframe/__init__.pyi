@@ -51,6 +51,7 @@ from .library.parsers import train_parser as train_parser
 from .library.resources import Finding as Finding
 from .library.resources import doctor as doctor
 from .library.resources import fetch as fetch
+from .library.scoring import evaluate_predictions as evaluate_predictions
 from .plugin.events import FoldFinished as FoldFinished
 from .plugin.events import Progress as Progress
 from .plugin.events import RunFinished as RunFinished

@@ -29,6 +29,16 @@ Executor = Annotated[
     str | None, Option("--executor", metavar="C", help="Where the workers run, such as dask:address=HOST:8786.")
 ]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither use nor keep finished work in the cache.")]
+By = Annotated[
+    list[str] | None, Option("--by", metavar="COLUMN", help="Break the scores down by a column, such as orig_label.")
+]
+Column = Annotated[
+    str | None, Option("--column", metavar="NAME", help="A file's predictions. By default predicted, or else label.")
+]
+Types = Annotated[
+    list[str] | None, Option("--type", metavar="TYPE", help="Keep only this relation type, such as implicit.")
+]
+Labels = Annotated[str | None, Option("--labels", metavar="MAP", help="A label map: its name or its file.")]
 Seed = Annotated[int, Option("--seed", metavar="N", help="Decides every random choice.")]
 SkipBadFiles = Annotated[bool, Option("--skip-bad-files", help="Count a file that cannot be read, and go on.")]
 
@@ -46,10 +56,8 @@ class Pairs(NamedTuple):
 
     paths: Annotated[list[str], Argument(metavar="PAIRS...", help=f"Pairs. {_WHERE}")]
     reader: Reader = None
-    types: Annotated[
-        list[str] | None, Option("--type", metavar="TYPE", help="Keep only this relation type, such as implicit.")
-    ] = None
-    labels: Annotated[str | None, Option("--labels", metavar="MAP", help="A label map: its name or its file.")] = None
+    types: Types = None
+    labels: Labels = None
     skip_bad_files: SkipBadFiles = False
 
     def read(self, registry: "df.Registry", *, keep_empty: bool = False) -> "df.PairSet":

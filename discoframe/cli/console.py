@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _WIDTH_OF_A_FILE = 200
 _PLAINER = {"–": "-", "—": "-", "→": "->", "×": "x", "·": ".", "…": "...", "‘": "'", "’": "'", "“": '"', "”": '"'}
-_TABLES = (".csv", ".tsv", ".xlsx")
+_TABLES = ("csv", "tsv", "xlsx", "parquet")
 _OWN_OUTPUTS = ('{"left":', "PAR1", "<!doctype html>")
 
 
@@ -52,12 +52,12 @@ def working(
     *outputs: Path | None,
     inputs: Sequence[str] = (),
     texts: Sequence[str] = (),
-    parquet: bool = False,
+    tables: Sequence[str] = (),
 ) -> Iterator["Registry"]:
     """A registry with the user's local plugins and the progress display, once `outputs` are known to be writable.
 
-    `inputs` are the files of pairs that will be read, and `texts` those of documents. With `parquet`, the first
-    output may be in that format.
+    `inputs` are the files of pairs that will be read, and `texts` those of documents. The first output may be in
+    any of the formats of `tables`.
     """
     from discoframe.plugin.registry import Registry
     from discoframe.report.progress import ProgressDisplay
@@ -69,7 +69,7 @@ def working(
         check_file(output)
         if output.is_file() and _is_input(output, inputs, texts):
             raise DiscoFrameError(f"{output} is also the input, which would be lost. Write to another file.")
-        if output.suffix.lower() in _TABLES or (is_parquet(output) and not (parquet and output == outputs[0])):
+        if (form := output.suffix.lower()[1:]) in _TABLES and not (form in tables and output == outputs[0]):
             raise DiscoFrameError(f"{output} would hold JSON Lines, and not a table. Name a .jsonl file.")
     for plugin in plugins or ():
         if plugin.name in registry.broken:

@@ -30,7 +30,7 @@ def filter(
     if dropped and output and dropped.resolve() == output.resolve():
         raise df.DiscoFrameError("--dropped and --output name the same file.")
     with ExitStack() as files:
-        with working(setup.plugins, output, dropped, inputs=source.paths, parquet=True) as registry:
+        with working(setup.plugins, output, dropped, inputs=source.paths, tables=["parquet"]) as registry:
             for choice in filters:
                 registry.build("filter", choice)
             rest = files.enter_context(replacing_file(dropped)) if dropped else None

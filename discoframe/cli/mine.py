@@ -31,7 +31,7 @@ def mine(
 
     paths, reader, skip_bad_files = texts
     with (
-        working(setup.plugins, output, texts=paths, parquet=True) as registry,
+        working(setup.plugins, output, texts=paths, tables=["parquet"]) as registry,
         Engine(executor=executor, seed=seed, cache=not no_cache, **setup.keywords(registry)) as engine,
     ):
         job, steps = plan_mining_job(engine, paths, miners, filters or (), reader, skip_bad_files, neighbours)

@@ -6,6 +6,9 @@ from unicodedata import normalize
 
 from discoframe.data.record import Record
 
+NO_ANSWER = "(No answer)"
+"""What scores and tables call an abstention. It has a capital, which no label has."""
+
 
 @lru_cache(maxsize=10_000)
 def normal(label: str) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
+from discoframe.data.labels import NO_ANSWER
 from discoframe.data.pairset import PairSet
 
 
@@ -34,6 +35,19 @@ class Predictions:
             also = np.array([[label in others for label in labels] for others in senses])
             gold = np.where(also[codes, answers], answers, gold)
         return cls(labels, gold, answers, balanced)
+
+    @classmethod
+    def named(cls, pairs: PairSet, repeats: Sequence[Sequence[str | None]], *, balanced: bool = False) -> Self:
+        """From each repeat's label for each pair, or None for an abstention."""
+        answers = [[label or NO_ANSWER for label in own] for own in repeats]
+        places = {label: place for place, label in enumerate(sorted(set().union(*answers)))}
+        predicted = np.array([[places[label] for label in own] for own in answers])
+        return cls.of(pairs, list(places), predicted, balanced=balanced)
+
+    def repeated(self, repeats: int) -> Self:
+        """The same predictions as so many repeats, which is a multiple of their own."""
+        gold, predicted = (np.tile(each, (repeats // len(each), 1)) for each in (self.gold, self.predicted))
+        return type(self)(self.labels, gold, predicted, self.balanced)
 
     def take(self, rows: NDArray[np.bool_]) -> Self:
         return type(self)(self.labels, self.gold[:, rows], self.predicted[:, rows], self.balanced)

@@ -46,7 +46,7 @@ def suite_means(plan: Plan, found: Findings) -> list[Row]:
 
 def mean_score(rows: Sequence[tuple[str, Row]], metric: str) -> Row:
     """The mean over the groups of each group's mean, and its spread over the seeds if all the rows have as many."""
-    weights = _weights([group for group, _ in rows])
+    weights = group_weights([group for group, _ in rows])
 
     def weighted(scores: Sequence[Row]) -> dict[str, float]:
         return {metric: mean(weight * each[metric] for weight, each in zip(weights, scores, strict=True))}
@@ -56,8 +56,8 @@ def mean_score(rows: Sequence[tuple[str, Row]], metric: str) -> Row:
     return weighted([row for _, row in rows]) | over_seeds(by_seed)
 
 
-def _weights(groups: Sequence[str]) -> list[float]:
-    """Their mean is 1."""
+def group_weights(groups: Sequence[str]) -> list[float]:
+    """A weight for each item, under which every group counts the same. Their mean is 1."""
     sizes = Counter(groups)
     return [len(groups) / (len(sizes) * sizes[group]) for group in groups]
 
@@ -71,5 +71,5 @@ def _p_value(own: Sequence[_Part], baseline: Sequence[_Part], metric: Metric, se
     if not same_pairs(ours, theirs):
         return None
     rival, first = ([each.predictions for each in side] for side in (ours, theirs))
-    groups, weights = [group_keys(each.pairs) for each in ours], _weights([each.corpus for each in own])
+    groups, weights = [group_keys(each.pairs) for each in ours], group_weights([each.corpus for each in own])
     return randomisation_tests([rival], first, groups, metric, seed, rounds, weights)[0]

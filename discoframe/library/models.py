@@ -1,11 +1,13 @@
 """Training, loading and evaluating models."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from attrs import evolve
 
-from discoframe.data.funnel import why_empty
+from discoframe.data.funnel import Stage, why_empty
 from discoframe.data.labels import normal
+from discoframe.data.pairset import PairSet
 from discoframe.errors import DiscoFrameError
 from discoframe.evaluation.metrics import Predictions
 from discoframe.evaluation.scores import Scores, score, unknown_labels
@@ -53,20 +55,40 @@ def load(path: PathLike, *, annotators: Choices = (), registry: Registry | None 
 
 
 def evaluate(
-    model: Model | PathLike, pairs: PairInput, *, jobs: int | None = None, registry: Registry | None = None
+    model: Model | PathLike,
+    pairs: PairInput,
+    *,
+    by: str | Iterable[str] = (),
+    jobs: int | None = None,
+    registry: Registry | None = None,
 ) -> Scores:
-    """Score a model, or a saved one, on labelled pairs. A gold label that the model lacks counts against it."""
+    """Score a model, or a saved one, on labelled pairs. A gold label that the model lacks counts against it.
+
+    `by` names columns to break the accuracy down by.
+    """
     model = model_of_pairs(model, (), registry)
     with Engine(registry, jobs=jobs) as engine:
-        gold = labelled(as_pairs(engine, pairs))
-        if not len(gold):
-            raise DiscoFrameError(f"there are no pairs to evaluate on.{why_empty(gold.funnel)}")
-        labels = list(map(normal, model.labels))  # An `Estimator` keeps its classes as they are spelt.
-        if sum((unknown := unknown_labels(gold, labels)).values()) == len(gold):
-            raise DiscoFrameError(
-                f"the pairs have the labels {', '.join(sorted(unknown)[:8])}, and the model has "
-                f"{', '.join(model.labels[:8])}. Read the pairs through a label map."
-            )
-        probabilities, failures = model.run(gold, engine.workers)
+        gold = require_pairs(labelled(as_pairs(engine, pairs)))
+        predictions, unknown, failures = predictions_of(model, gold, engine)
         engine.finish(*failures)
-        return evolve(score(Predictions.of(gold, labels, probabilities.argmax(axis=1)), gold), unknown_labels=unknown)
+        return evolve(score(predictions, gold, by=[by] if isinstance(by, str) else list(by)), unknown_labels=unknown)
+
+
+def require_pairs(gold: PairSet) -> PairSet:
+    if not len(gold):
+        raise DiscoFrameError(f"there are no pairs to evaluate on.{why_empty(gold.funnel)}")
+    return gold
+
+
+def predictions_of(
+    model: Model, gold: PairSet, engine: Engine
+) -> tuple[Predictions, dict[str, int], tuple[Stage, ...]]:
+    """The model's predictions, the gold labels that it lacks, and the counts of annotators' failures."""
+    labels = list(map(normal, model.labels))  # An `Estimator` keeps its classes as they are spelt.
+    if sum((unknown := unknown_labels(gold, labels)).values()) == len(gold):
+        raise DiscoFrameError(
+            f"the pairs have the labels {', '.join(sorted(unknown)[:8])}, and the model has "
+            f"{', '.join(model.labels[:8])}. Read the pairs through a label map."
+        )
+    probabilities, failures = model.run(gold, engine.workers)
+    return Predictions.of(gold, labels, probabilities.argmax(axis=1)), unknown, failures

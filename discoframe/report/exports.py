@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Sequence
 from io import StringIO
+from pathlib import Path
 from typing import NamedTuple
 
 from discoframe.report.cells import Number
@@ -85,3 +86,8 @@ class Format(NamedTuple):
 
 
 FORMATS = {"markdown": Format(".md", markdown), "latex": Format(".tex", latex), "csv": Format(".csv", comma_separated)}
+
+
+def format_of(path: Path | None) -> str | None:
+    """The format that a file's suffix stands for."""
+    return next((name for name, each in FORMATS.items() if path and path.suffix.lower() == each.suffix), None)

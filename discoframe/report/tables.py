@@ -67,6 +67,26 @@ def parser_tables(scores: Mapping[str, Any], title: str = "") -> list[Table]:
     return [*by_class, _measure_table(f"Scores{title}", ["measure"], measures, note + INTERVALS)]
 
 
+def evaluation_tables(scores: Mapping[str, Any], system: str) -> list[Table]:
+    """What `evaluate` shows. The last has the main scores: those of each file that was named, and of them all."""
+    files: dict[str, Any] = {**scores["by_file"], "all together": scores} if "by_file" in scores else {}
+    if "measures" in scores:
+        *details, main = parser_tables(scores)
+        keys = [*["test"] * bool(files), "system", "measure"]
+        rows = [
+            ([*[name] * bool(files), system, measure], own)
+            for name, each in (files or {"": scores}).items()
+            for measure, own in each["measures"].items()
+        ]
+        return [*details, _measure_table("Scores", keys, rows, main.note)]
+    named = [{**own, "test": name, "system": system} for name, own in files.items()]
+    return [
+        *score_tables(scores),
+        *subset_tables(scores),
+        summary_table(named or [{**scores, "system": system}], "Scores"),
+    ]
+
+
 def _measure_table(
     title: str, keys: list[str], rows: Sequence[tuple[list[str], Mapping[str, Any]]], note: str
 ) -> Table:
@@ -102,6 +122,22 @@ def subset_tables(scores: Mapping[str, Any], title: str = "") -> list[Table]:
         heading = f"Accuracy by {name}" if name == "label" else f"By {name}"
         tables.append(Table(heading + title, [name, "pairs", "accuracy", "majority"], lines, note=note))
     return tables
+
+
+def breakdown_table(scores: Mapping[str, Any], system: str) -> Table:
+    """The accuracy by each value of each column that was asked for, and on all the pairs."""
+    rows = [(name, value, own) for name, subsets in scores["by_column"].items() for value, own in subsets.items()]
+    lines = [
+        [system, name, value, count(own["pairs"]), with_interval(own, "accuracy"), percent(own["majority"])]
+        for name, value, own in [*rows, ("", "all together", scores)]
+    ]
+    return Table(
+        "Accuracy by column",
+        ["system", "column", "value", "pairs", "accuracy", "majority"],
+        lines,
+        range(3),
+        note=INTERVALS,
+    )
 
 
 def seeds_note(rows: Sequence[Mapping[str, Any]]) -> str:

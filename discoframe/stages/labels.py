@@ -45,6 +45,10 @@ class Selection:
                 return self._wrong_type(record.type)
         return reason
 
+    def mapped(self, label: str, direction: str | None) -> str | None:
+        """What the label map makes of a label, if it keeps it."""
+        return self._target(label, direction) or None
+
     def select_relations(self, document: Document) -> Document:
         """The document with the relations that are chosen. The types that are not count as unmarked."""
         if document.relations is None:

@@ -90,6 +90,15 @@ def test_with_no_dev_share_every_system_learns_from_all_and_keeps_its_prediction
     assert cli("run", suite, "-o", "run").code == 0 and not Path(files[1]).exists()
 
 
+def test_two_suites_are_compared_on_each_corpus_and_in_the_mean(cli, suite):
+    for name in ("majority", "linear"):
+        assert cli("run", suite, "-o", name, "--set", f'sweep.model.classifier=["{name}"]').code == 0
+    *_, first, second = csv.DictReader(cli("compare", "majority", "linear", "--format", "csv").out.splitlines())
+    assert (first["task"], first["system"], second["system"]) == ("mean of the corpora", "majority", "linear")
+    assert float(second["accuracy"]) == pytest.approx(100 * df.Results.load("linear").means[0]["accuracy"], abs=0.006)
+    assert float(second["p"]) < 0.001
+
+
 def test_one_model_learns_from_all_corpora_and_is_scored_on_each(cli, suite):
     assert "may differ only in their data" in cli("run", suite, "--set", "suite.train=all").error
     settings = {"suite": {"train": "all", "corpora": ["a.one", "two"]}, "model.encoders": "stems"}
