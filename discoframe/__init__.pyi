@@ -1,6 +1,8 @@
 from . import limits as limits
 from .data.arrow import arrow_records as arrow_records
 from .data.batch import PairBatch as PairBatch
+from .data.columns import TextColumns as TextColumns
+from .data.columns import column_key as column_key
 from .data.document import Document as Document
 from .data.funnel import Stage as Stage
 from .data.pair import NO_RELATION as NO_RELATION
@@ -35,6 +37,7 @@ from .files.source import Source as Source
 from .library.analysis import Analysis as Analysis
 from .library.analysis import Analyzer as Analyzer
 from .library.analysis import analyze as analyze
+from .library.analysis import analyze_table as analyze_table
 from .library.documents import annotate as annotate
 from .library.encoding import encode as encode
 from .library.estimator import Estimator as Estimator

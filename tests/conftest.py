@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -72,6 +73,15 @@ def stanza_models():
     common = pytest.importorskip("stanza.resources.common", reason="the stanza extra is not installed")
     if not Path(common.DEFAULT_MODEL_DIR, "en").is_dir():
         pytest.skip("run: discoframe fetch stanza")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not on PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path)
 
 
 class Ran(NamedTuple):

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 _WIDTH_OF_A_FILE = 200
 _PLAINER = {"–": "-", "—": "-", "→": "->", "×": "x", "·": ".", "…": "...", "‘": "'", "’": "'", "“": '"', "”": '"'}
 _TABLES = ("csv", "tsv", "xlsx", "parquet")
-_OWN_OUTPUTS = ('{"left":', "PAR1", "<!doctype html>")
 
 
 def fit_any_console() -> None:
@@ -67,7 +66,7 @@ def working(
     registry = Registry(plugins or ())
     for output in filter(None, outputs):
         check_file(output)
-        if output.is_file() and _is_input(output, inputs, texts):
+        if output.is_file() and _is_input(output, inputs, texts, registry):
             raise DiscoFrameError(f"{output} is also the input, which would be lost. Write to another file.")
         if (form := output.suffix.lower()[1:]) in _TABLES and not (form in tables and output == outputs[0]):
             raise DiscoFrameError(f"{output} would hold JSON Lines, and not a table. Name a .jsonl file.")
@@ -79,15 +78,16 @@ def working(
         yield registry
 
 
-def _is_input(output: Path, inputs: Sequence[str], texts: Sequence[str]) -> bool:
+def _is_input(output: Path, inputs: Sequence[str], texts: Sequence[str], registry: "Registry") -> bool:
     """A folder of texts may hold the pairs that an earlier command found in it, and those are not read."""
-    from discoframe.files.source import Source
+    from discoframe.stages.engine import Engine
     from discoframe.stages.inputs import find_sources
+    from discoframe.stages.read import holds_no_text
 
     for path in (*inputs, *texts):
         for source, named in find_sources(path, Path()):
             if source.path and not source.piped and source.path.samefile(output):
-                return named or path in inputs or not Source(output).opening().startswith(_OWN_OUTPUTS)
+                return named or path in inputs or not holds_no_text(Engine(registry, jobs=1), output)
     return False
 
 

@@ -1,7 +1,8 @@
 """Documents, and their JSON form."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from typing import Any, Self
 
 import msgspec
@@ -36,6 +37,10 @@ class Document(Struct, frozen=True):
     """The types of relation that have all been marked, if that is not every type."""
     connectives: tuple[Range, ...] | None = None
     """Its connectives, where they are known without their relations."""
+    meta: dict[str, Any] | None = None
+    """The other columns of its row, as JSON values. They are carried to the output."""
+    pages: tuple[int, ...] = ()
+    """Where each page starts in `text`, if it came in pages."""
 
     @classmethod
     def from_sentences(cls, id: str, sentences: Sequence[str], **layers: Sequence[Any]) -> Self:
@@ -53,7 +58,7 @@ class Document(Struct, frozen=True):
             stored = msgspec.convert(values, _Stored)
         except msgspec.ValidationError as error:
             raise DiscoFrameError(f"not a document: {error}") from None
-        id, sentences = default_id if stored.id is None else _as_id(stored.id), stored.sentences
+        id, sentences = default_id if stored.id is None else as_id(stored.id), stored.sentences
         if sentences and all(isinstance(sentence, str) for sentence in sentences):
             document = cls.from_sentences(id, list(map(str, sentences)))
         elif stored.text is None and sentences != []:
@@ -61,9 +66,13 @@ class Document(Struct, frozen=True):
         else:
             text = stored.text or ""
             document = cls(id, text, _layers(sentences, values["sentences"], len(text)) if sentences else {})
-        return (
-            document if stored.relations is None is stored.units is stored.connectives else _annotated(document, stored)
-        )
+        if (stored.relations, stored.units, stored.connectives) != (None, None, None):
+            document = _annotated(document, stored)
+        if values.keys() <= _PLAIN_KEYS:
+            return document
+        document = document.replace(pages=_converted(stored.pages, tuple[int, ...], ()))
+        own = {key for key in _KEYS if key in _PLAIN_KEYS or getattr(document, key) or values.get(key) in (None, [])}
+        return document.replace(meta={key: value for key, value in values.items() if key not in own} or None)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON form that `discoframe annotate` writes."""
@@ -76,7 +85,28 @@ class Document(Struct, frozen=True):
             values["units"] = self.units
         if self.connectives is not None:
             values["connectives"] = self.connectives
-        return values | ({"annotated": self.annotated} if self.annotated else {})
+        values |= {key: value for key in ("annotated", "pages") if (value := getattr(self, key))}
+        repeats_id = as_id((self.meta or {}).get("id")) == self.id
+        return values | {k: v for k, v in self.carried(_KEYS - {"id"} if repeats_id else _KEYS).items() if k != "id"}
+
+    def page_at(self, place: int) -> int:
+        """The page that holds an offset of the text, counted from 1, or 0 if there are no pages."""
+        return bisect_right(self.pages, place)
+
+    def carried(self, taken: AbstractSet[str], place: int | None = None) -> dict[str, Any]:
+        """`meta`, and the `page` of a place in the text. A key that is `taken`, in lower case, gains `input_`."""
+        values = self.meta or {}
+        if self.pages and place is not None:
+            values = values | {"page": self.page_at(place)}
+        if taken.isdisjoint(map(str.lower, values)):
+            return dict(values)
+        renamed = {}
+        for key, value in values.items():
+            name = key
+            while name.lower() in taken or (name != key and name in values):
+                name = f"input_{name}"
+            renamed[name] = value
+        return renamed
 
     @property
     def bounds(self) -> Sequence[Range]:
@@ -137,9 +167,14 @@ class _Stored(Struct):
     units: Any = None
     connectives: Any = None
     annotated: Any = None
+    pages: Any = None
 
 
-def _as_id(value: str | float) -> str:
+_KEYS = frozenset(_Stored.__struct_fields__)
+_PLAIN_KEYS = frozenset({"id", "text", "sentences"})
+
+
+def as_id(value: object) -> str:
     return value if isinstance(value, str) else str(value).removesuffix(".0")
 
 

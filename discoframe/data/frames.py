@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-def frame(rows: Sequence[Mapping[str, Any]]) -> "DataFrame":
+def frame(rows: Sequence[Mapping[str, Any] | Sequence[Any]], columns: Sequence[str] | None = None) -> "DataFrame":
     try:
         from pandas import DataFrame
     except ModuleNotFoundError:
         raise DiscoFrameError("data frames need pandas. Run: pip install pandas") from None
-    return DataFrame(rows)
+    return DataFrame(rows, columns=columns)
 
 
 def frame_rows(table: Any) -> list[dict[str, Any]]:

@@ -91,6 +91,8 @@ FIELDS = Record.__struct_fields__
 _SHARED = slice(2, len(PairFields.__struct_fields__))
 """The fields that are the same in a `Pair` and a `Record`."""
 _KEYS = frozenset(FIELDS) - {"meta"}
+RESERVED_KEYS = frozenset({*FIELDS, "score"})
+"""Those that a document's own columns cannot have in a pair or a relation."""
 
 
 def check_spans(records: Iterable[Record]) -> None:

@@ -1,24 +1,35 @@
 """Text in, relations out."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 from attrs import evolve, frozen
+from msgspec import structs
 
 from discoframe.data.document import Document
 from discoframe.data.frames import frame
 from discoframe.data.funnel import Stage
 from discoframe.data.labels import normal
+from discoframe.data.record import RESERVED_KEYS
 from discoframe.data.relation import Relation
 from discoframe.data.sentence import Range
 from discoframe.errors import DiscoFrameError, suggest
-from discoframe.library.pairs import TextInput, open_documents
+from discoframe.library.texts import (
+    TextFrame,
+    TextInput,
+    as_texts,
+    documents_of_strings,
+    is_frame,
+    open_documents,
+    refuse_columns,
+)
 from discoframe.plugin.component import Choice
 from discoframe.plugin.kinds import Miner, Parser
 from discoframe.plugin.registry import Registry
 from discoframe.report import marked, relations
+from discoframe.report.relation_table import OWN_COLUMNS, RelationTable
 from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.inputs import PathLike
 from discoframe.stages.loading import load_model, model_of_pairs
@@ -29,8 +40,9 @@ from discoframe.stages.sharding import shards
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_MARKDOWN = (".md", ".markdown")
-"""Other commands pass these over in a folder, where they are mostly notes about a corpus."""
+_FRAME_COLUMNS = ("left", "right", "doc", "label", "type", "cue", "roles", "direction", "ranges", "context", "score")
+_TASK_CHARACTERS = 500_000
+"""Parsing is slow enough for smaller tasks than those of mining, and they take less memory."""
 
 
 @frozen(repr=False)
@@ -65,15 +77,23 @@ class Analysis(Sequence[Relation]):
 
     def to_document(self) -> Document:
         """The text with these relations: the form in which to correct them, and to train a parser on the result."""
-        return Document(self.document.id, self.document.text, relations=self.relations)
+        relations = tuple([structs.replace(each, meta=self._own_meta(each)) for each in self.relations])
+        return self.document.replace(layers={}, relations=relations, units=None, connectives=None, annotated=())
 
     def to_html(self) -> str:
         """A page that marks the relations in the text, and needs no other file."""
         return "".join(marked.page([(self.document, self.relations)]))
 
     def to_frame(self) -> "DataFrame":
-        """A pandas data frame with a line for each relation."""
-        return frame([relation.to_dict() for relation in self.relations])
+        """A pandas data frame with each relation's record as a row. `analyze_table` gives a plainer table."""
+        rows = [relation.to_dict() for relation in self.relations]
+        carried = self.document.carried(RESERVED_KEYS, 0)
+        return frame(rows, list(dict.fromkeys([*_FRAME_COLUMNS, *carried, *(key for row in rows for key in row)])))
+
+    def _own_meta(self, relation: Relation) -> dict[str, Any] | None:
+        """Without what it carries for its document."""
+        carried = self.document.carried(RESERVED_KEYS, 0)
+        return {key: value for key, value in (relation.meta or {}).items() if key not in carried} or None
 
 
 class Analyzer:
@@ -117,25 +137,32 @@ class Analyzer:
         self.labels = tuple(sorted(filter(self._shows, known)))
         """Those that it can give."""
 
-    def analyze(self, text: str | Document) -> Analysis:
-        """The relations in a text. A string is always the text itself, and never a path."""
-        if not isinstance(text, str | Document):
+    @overload
+    def analyze(self, text: str | Document) -> Analysis: ...  # type: ignore[overload-overlap]
+    @overload
+    def analyze(self, text: Iterable[str | Document | None]) -> list[Analysis]: ...
+    def analyze(self, text: Any) -> Analysis | list[Analysis]:
+        """The relations in a text, or in each of a list or a Series. A string is always text, and never a path."""
+        if is_frame(text) or isinstance(text, bytes | Mapping) or not isinstance(text, Iterable | Document):
             raise DiscoFrameError(
-                f"analyze takes text, not {type(text).__name__}. For files, use Analyzer().analyze_all."
+                f"analyze takes text, not {type(text).__name__}. "
+                "For files, use Analyzer().analyze_all, and for a data frame, analyze_table."
             )
+        if not isinstance(text, str | Document):
+            return list(self.analyze_all(documents_of_strings(text), jobs=1))
         document = Document("text", text) if isinstance(text, str) else text
         return self._chosen(document, self._model.parse([document], self._threshold)[0])
 
     def analyze_all(
         self, texts: TextInput, *, reader: Choice | None = None, skip_bad_files: bool = False, jobs: int | None = None
     ) -> Iterator[Analysis]:
-        """An analysis of each document, in order. A string is a file, a folder or a glob, as for `mine`."""
+        """An analysis of each document, in order. It takes what `mine` takes, so a string is a file, folder or glob."""
         engine = Engine(self._registry, jobs=1 if self._model.parser.api.alone else jobs)
-        reading, _ = open_documents(engine, texts, reader, skip_bad_files, _MARKDOWN)
+        reading, _ = open_documents(engine, texts, reader, skip_bad_files, everything=True)
         waiting: deque[list[Document]] = deque()
 
         def tasks() -> Iterator[list[Document]]:
-            for shard in shards(reading.documents()):
+            for shard in shards(reading.documents(), _TASK_CHARACTERS):
                 waiting.append(shard)
                 yield shard
 
@@ -145,37 +172,90 @@ class Analyzer:
                 for parses in engine.workers.map(partial(self._model.parse, threshold=self._threshold), tasks()):
                     stage.taken += len(parses)
                     stage.dropped.update(parse.skipped[0] for parse in parses if parse.skipped)
+                    engine.workers.progress("analyze", stage.taken, None, "documents")
                     yield from map(self._chosen, waiting.popleft(), parses)
+                engine.workers.progress("analyze", stage.taken, stage.taken, "documents")
                 stage.kept = stage.taken - stage.dropped.total()
                 reading.funnel()
                 engine.finish(stage)
 
         return analyses()
 
+    def analyze_table(
+        self,
+        texts: TextInput,
+        text: str | None = None,
+        *,
+        doc: str | None = None,
+        reader: Choice | None = None,
+        jobs: int | None = None,
+    ) -> "DataFrame":
+        """A pandas data frame with a row for each relation, and the columns that `analyze -o FILE.csv` writes.
+
+        `text` and `doc` name a data frame's columns of texts and ids. The strings of a list or a Series are always
+        texts, and a file is given as one string or as `Path`s.
+        """
+        strings = frame([[""]]).dtypes[0]  # It differs by the version of pandas.
+        source = TextFrame.of(texts, text, doc) if is_frame(texts) else None
+        if source:
+            texts = source.documents()
+        else:
+            refuse_columns(text, doc)
+            texts = as_texts(texts)
+        positions: list[int] = []
+        with RelationTable() as table:
+            for position, analysis in enumerate(self.analyze_all(texts, reader=reader, jobs=jobs)):
+                table.add(analysis.document, analysis.relations)
+                positions += [position] * len(analysis)
+            found = frame([row for rows in table.batches() for row in rows], list(table.columns))
+        found = found.astype({name: strings if kind is str else kind for name, kind in OWN_COLUMNS.items()})
+        return source.beside(found[list(OWN_COLUMNS)], positions) if source else found
+
     def _shows(self, label: str) -> bool:
         return (not self._wanted or _is_named(label, self._wanted)) and not _is_named(label, self._unwanted)
 
     def _chosen(self, document: Document, parse: Parse) -> Analysis:
-        labels = set(filter(self._shows, {each.label or "" for each in parse.relations}))
+        labels = {each.label or "" for each in parse.relations}
+        labels = set(filter(self._shows, labels)) if self._wanted or self._unwanted else labels
         chosen = tuple([each for each in parse.relations if each.label in labels and each.type in self._types])
+        for relation in chosen if document.meta or document.pages else ():
+            relation.meta = document.carried(RESERVED_KEYS, relation.anchor) | (relation.meta or {})
         return Analysis(document, chosen, tuple(parse.units), next(iter(parse.skipped), None))
 
 
-def analyze(
-    text: str | Document,
+class _Options(TypedDict, total=False):
+    model: Model | ParserModel | PathLike | None
+    labels: str | Iterable[str]
+    without: str | Iterable[str]
+    types: str | Iterable[str]
+    threshold: float | None
+    registry: Registry | None
+
+
+@overload
+def analyze(text: str | Document, **options: Unpack[_Options]) -> Analysis: ...  # type: ignore[overload-overlap]
+@overload
+def analyze(text: Iterable[str | Document | None], **options: Unpack[_Options]) -> list[Analysis]: ...
+def analyze(text: Any, **options: Unpack[_Options]) -> Analysis | list[Analysis]:
+    """The relations in a text, or in each of a list or a Series. The packaged model is loaded once.
+
+    The options are those of `Analyzer`, such as `model`, `labels` and `threshold`.
+    """
+    found: Analysis | list[Analysis] = Analyzer(**options).analyze(text)
+    return found
+
+
+def analyze_table(
+    texts: TextInput,
+    text: str | None = None,
     *,
-    model: Model | ParserModel | PathLike | None = None,
-    labels: str | Iterable[str] = (),
-    without: str | Iterable[str] = (),
-    types: str | Iterable[str] = (),
-    threshold: float | None = None,
-    registry: Registry | None = None,
-) -> Analysis:
-    """The relations in a text, found by the packaged models, which are loaded once. `Analyzer` explains the options."""
-    analyzer = Analyzer(
-        model=model, labels=labels, without=without, types=types, threshold=threshold, registry=registry
-    )
-    return analyzer.analyze(text)
+    doc: str | None = None,
+    reader: Choice | None = None,
+    jobs: int | None = None,
+    **options: Unpack[_Options],
+) -> "DataFrame":
+    """A data frame with a row for each relation: see `Analyzer.analyze_table`. The options are those of `Analyzer`."""
+    return Analyzer(**options).analyze_table(texts, text, doc=doc, reader=reader, jobs=jobs)
 
 
 @cache

@@ -6,7 +6,7 @@ from discoframe.data.document import Document
 from discoframe.data.funnel import Stage
 from discoframe.data.sentence import FAILURE
 from discoframe.errors import DiscoFrameError
-from discoframe.library.pairs import TextInput, open_documents
+from discoframe.library.texts import TextInput, open_documents
 from discoframe.plugin.component import Choice
 from discoframe.plugin.registry import Registry
 from discoframe.stages.engine import Choices, Engine

@@ -7,19 +7,18 @@ from typing import Any, TypeAlias
 from discoframe.data.document import Document
 from discoframe.data.pairset import PairLike, PairSet
 from discoframe.errors import DiscoFrameError
+from discoframe.library.texts import TextFrame, TextInput, is_frame, open_documents, paths_and_documents, refuse_columns
 from discoframe.plugin.component import Choice
 from discoframe.plugin.kinds import Miner
 from discoframe.plugin.registry import Registry
 from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.filter import FilterStep, OnDrop, apply_filters, plan_filters
-from discoframe.stages.inputs import Inputs, PathLike, find_inputs
+from discoframe.stages.inputs import PathLike, find_inputs
 from discoframe.stages.labels import Selection, selection
 from discoframe.stages.layers import refuse_document_layers
 from discoframe.stages.mine import MiningJob, plan_mining
 from discoframe.stages.read import ReadingJob
 
-TextInput: TypeAlias = PathLike | Document | Iterable[PathLike | Document | Mapping[str, Any]]
-"""Files, folders or globs; or documents, as `Document`s or as dicts with `id` and `text`."""
 PairInput: TypeAlias = PathLike | Iterable[PathLike] | Iterable[PairLike]
 """Files, folders or globs; or pairs."""
 
@@ -45,9 +44,17 @@ def read_pairs(
 
 
 def read_documents(
-    paths: PathLike | Iterable[PathLike], *, reader: Choice | None = None, registry: Registry | None = None
+    paths: TextInput,
+    *,
+    reader: Choice | None = None,
+    text: str | None = None,
+    doc: str | None = None,
+    registry: Registry | None = None,
 ) -> Iterable[Document]:
-    """Read documents one by one, with whatever layers their files give."""
+    """Read documents one by one, with any layers that their files give. `text` and `doc` name a frame's columns."""
+    if is_frame(paths):
+        return TextFrame.of(paths, text, doc).documents()
+    refuse_columns(text, doc)
     return open_documents(Engine(registry, jobs=1), paths, reader)[0].documents()
 
 
@@ -71,7 +78,7 @@ def mine(
     Each pair takes along so many `neighbours`, which are sentences, from either side.
     With `cache`, the finished shards of files are kept, so a job that was stopped goes on where it was.
     """
-    paths, given = _paths_and_documents(texts)
+    paths, given = paths_and_documents(texts)
     cache = cache and bool(paths)
     with Engine(registry, annotators=annotators, jobs=jobs, executor=executor, seed=seed, cache=cache) as engine:
         job, steps = plan_mining_job(engine, [*given, *paths], miners, filters, reader, skip_bad_files, neighbours)
@@ -132,27 +139,3 @@ def as_pairs(engine: Engine, pairs: PairInput) -> PairSet:
     if isinstance(items, list) and items and all(isinstance(item, str | os.PathLike) for item in items):
         return ReadingJob(engine, find_inputs(engine, items, "pairs")).pairs(Selection())
     return PairSet.of(items)
-
-
-def open_documents(
-    engine: Engine,
-    texts: TextInput,
-    reader: Choice | None,
-    skip_bad_files: bool = False,
-    also: tuple[str, ...] = (),
-    *,
-    marked: bool = False,
-) -> tuple[ReadingJob, Inputs]:
-    paths, given = _paths_and_documents(texts)
-    inputs = find_inputs(engine, paths, "pairs" if marked else "documents", reader, also) if paths else Inputs(())
-    return ReadingJob(engine, inputs, given, skip_bad_files=skip_bad_files), inputs
-
-
-def _paths_and_documents(texts: TextInput) -> tuple[list[PathLike], list[Document]]:
-    items: list[Any] = [texts] if isinstance(texts, str | os.PathLike | Document | Mapping) else list(texts)
-    given = [
-        item if isinstance(item, Document) else Document.from_dict(item, str(number))
-        for number, item in enumerate(items)
-        if not isinstance(item, str | os.PathLike)
-    ]
-    return [item for item in items if isinstance(item, str | os.PathLike)], given

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from discoframe.evaluation.parses import ParseComparison, ParserScores
-from discoframe.library.pairs import TextInput, open_documents
+from discoframe.library.texts import TextInput, open_documents
 from discoframe.plugin.component import Choice
 from discoframe.plugin.registry import Registry
 from discoframe.stages.engine import Choices, Engine

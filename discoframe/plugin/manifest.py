@@ -33,6 +33,8 @@ class Defaults:
     """The one that `train` uses."""
     models: dict[str, str] = field(factory=dict)
     """The packaged parsers by name, each as `package:folder`. `analyze` uses `default`."""
+    senses: str = ""
+    """A `package:file` of TOML, whose `roles` are those of each sense that the packaged parsers know."""
     combiner: Any = None
     """The parser that adds a user's models of pairs and miners to another."""
 

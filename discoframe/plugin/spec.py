@@ -27,6 +27,9 @@ class Spec:
     """The top-level modules that show whether that extra is installed."""
     ignores: tuple[str, ...] = ()
     """For a reader, the names of files that its format keeps beside its data. In a folder they are passed over."""
+    secondary: bool = False
+    """For a reader, whether its files in a folder are often only notes about a corpus. `analyze` reads them there, but
+    other commands only if the folder holds nothing else. One that cannot be read is then counted, and stops nothing."""
 
 
 @frozen

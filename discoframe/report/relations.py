@@ -40,15 +40,14 @@ def table(
     if not relations:
         yield "No relations found."
         return
-    lines = _line_numbers(document.text, relations)
-    number = max(len(lines[-1]), len("line"))
+    lines = _places(document, relations)
+    unit = "page" if document.pages else "line"
+    number = max(len(lines[-1]), len(unit))
     label = max(len("relation / cue"), *(max(len(r.label or ""), len(r.cue or "") + 2) for r in relations))
     role = _role_width(relations)
     room = width - (number + 2 + label + 2 + len("score") + 2 + role)
     if room >= _NARROWEST_SPAN:
-        yield painted(
-            f"{'line':>{number}}  {'relation / cue':{label}}  score  {'role' if role else '':{role}}span", _DIM
-        )
+        yield painted(f"{unit:>{number}}  {'relation / cue':{label}}  score  {'role' if role else '':{role}}span", _DIM)
     for line, relation in zip(lines, relations, strict=True):
         style, name = _ANSI[colour_of(relation.label or "")], _one_line(relation.label or "")
         cue, cue_style = (_one_line(relation.cue), _BOLD) if relation.cue else ("(no cue)", _DIM)
@@ -83,7 +82,11 @@ def _wrapped(text: str, width: int) -> list[str]:
     return [*lines, text]
 
 
-def _line_numbers(text: str, relations: Sequence[Relation]) -> list[str]:
+def _places(document: Document, relations: Sequence[Relation]) -> list[str]:
+    """Each relation's page, or else its line."""
+    if document.pages:
+        return [str(document.page_at(relation.anchor)) for relation in relations]
+    text = document.text
     numbers, line, done, mark = [], 1, 0, "\n" if "\n" in text else "\r"
     for place in (relation.anchor for relation in relations):
         line, done = line + text.count(mark, done, place), place

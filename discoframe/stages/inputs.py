@@ -4,7 +4,7 @@ import glob
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
@@ -46,9 +46,9 @@ def find_inputs(
     paths: PathLike | Iterable[PathLike],
     content: Content,
     reader: Choice | None = None,
-    also: Collection[str] = (),
+    everything: bool = False,
 ) -> Inputs:
-    """A file that is named twice is read once. A folder's files with a suffix in `also` need no reader's claim."""
+    """A file that is named twice is read once. With `everything`, a folder's `secondary` files are read too."""
     chosen = engine.build(Reader, reader).checked() if reader is not None else None
     build = cache(lambda name: engine.build(Reader, name).checked())
     files: dict[Path | None, tuple[Source, Component[Reader]]] = {}
@@ -56,14 +56,17 @@ def find_inputs(
     skipped: Counter[str] = Counter()
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         found = list(find_sources(os.fspath(path), engine.base))
+        aside: dict[Path | None, str] = {}
         if chosen:
             readers = [chosen if mine else None for mine in _for_reader(engine, found, chosen.entry)]
         else:
             claims = _claims(engine, [source for source, _ in found])
             names = [
-                claim or (_default(engine, source, content) if named or source.suffix in also else None)
+                claim or (_default(engine, source, content) if named else None)
                 for (source, named), claim in zip(found, claims, strict=True)
             ]
+            aside = _set_aside(engine, found, names, everything, content)
+            names = [None if source.path in aside else name for (source, _), name in zip(found, names, strict=True)]
             readers = [build(name) if name else None for name in names]
         if not any(readers):
             raise DiscoFrameError(f"{path} holds no file that a reader claims. Name the files, or the reader.")
@@ -75,12 +78,41 @@ def find_inputs(
                 files.setdefault(source.path and source.path.resolve(), (source, component))
                 unnamed.update(() if named else [source.path])
             else:
-                skipped[f"no reader for {source.suffix or 'files without a suffix'}"] += 1
+                skipped[aside.get(source.path) or f"no reader for {source.suffix or 'files without a suffix'}"] += 1
     if not files:
         raise DiscoFrameError("no input was named.")
     _tell_apart([source for source, _ in files.values()])
+    ids = Counter(source.id for source, _ in files.values())
+    for source, component in files.values():
+        # A report is often kept in two formats.
+        source.id += source.suffix if ids[source.id] > 1 and is_secondary(component) else ""
     stage = Stage("find files", len(files) + skipped.total(), len(files), skipped, "files") if skipped else None
     return Inputs(tuple(files.values()), stage, frozenset(unnamed))
+
+
+def is_secondary(reader: Component[Reader]) -> bool:
+    return reader.entry is not None and reader.entry.spec.secondary
+
+
+def _set_aside(
+    engine: Engine,
+    found: Sequence[tuple[Source, bool]],
+    names: Sequence[str | None],
+    everything: bool,
+    content: Content,
+) -> dict[Path | None, str]:
+    """The files of a folder that have a `secondary` reader and are not to be read, each with the reason."""
+    entries = {engine.registry.name_of(entry): entry for entry in engine.registry.entries("reader")}
+    missing = {name: entries[name].missing() for name in set(names) if name in entries and entries[name].spec.secondary}
+    others = any(name and name not in missing for name in names)
+    if not others and content == "documents" and all(missing.values()):
+        return {}
+    wanted = everything or (content == "documents" and not others)
+    return {
+        source.path: (wanted and missing[name]) or f"{source.suffix} files are read only where they are named"
+        for (source, named), name in zip(found, names, strict=True)
+        if name in missing and not named and (missing[name] or not wanted)
+    }
 
 
 def _ignored(sources: Sequence[Source], readers: Sequence[Component[Reader] | None]) -> set[Path]:

@@ -16,7 +16,7 @@ from discoframe.data.funnel import Stage, why_empty
 from discoframe.data.hashing import Hashes, hashed
 from discoframe.data.pair import Drop, Pair
 from discoframe.data.pairset import PairSet
-from discoframe.data.record import Record
+from discoframe.data.record import RESERVED_KEYS, Record
 from discoframe.data.sentence import FAILURE
 from discoframe.data.shard import Block, MemoryShard
 from discoframe.errors import DiscoFrameError
@@ -96,6 +96,9 @@ class MiningPlan:
             if source := by_id.get(record.doc or ""):
                 if self.neighbours and record.context and not record.right_doc:
                     record.neighbours = source.neighbours(record.context, self.neighbours)
+                if (source.meta or source.pages) and record.ranges:
+                    place = (record.ranges.cue or record.ranges.left)[0][0]
+                    record.meta = source.carried(RESERVED_KEYS, place) | (record.meta or {})
                 if source.start:
                     record.shift(source.start)
             selected.append(record)

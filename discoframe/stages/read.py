@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from itertools import chain
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from attrs import evolve, frozen
@@ -22,7 +23,7 @@ from discoframe.plugin.component import Choice, Component
 from discoframe.plugin.kinds import Reader
 from discoframe.stages.collector import collector_paused
 from discoframe.stages.engine import Engine
-from discoframe.stages.inputs import Inputs, find_inputs, find_sources
+from discoframe.stages.inputs import Inputs, find_inputs, find_sources, is_secondary
 from discoframe.stages.labels import Selection
 from discoframe.stages.rebuild import documents_of
 
@@ -34,8 +35,9 @@ _OTHER_KIND: dict[type | None, str] = {
     Record: "holds running text, where pairs were expected",
 }
 _REMEDIES: dict[type | None, str] = {
-    Document: "Mining needs running text.",
-    Record: "Mine it first, with `discoframe mine` or `miners`.",
+    Document: "If a column holds running text, name it in the reader's option `text`.",
+    Record: "Mine it first, with `discoframe mine` or `miners`. If it is a table of pairs, name its spans' columns "
+    "in the reader's options, `left` and `right`.",
 }
 
 
@@ -47,7 +49,7 @@ class Counts(Struct):
     bad_files: dict[str, int] = field(default_factory=dict)
     """The files that were passed over, by reason."""
     misfits: list[str] = field(default_factory=list)
-    """A message for each of those that holds documents where pairs are wanted, or the reverse."""
+    """A message for each of those that was passed over unasked. It is an error if every file is."""
 
     def drop(self, reason: str) -> None:
         self.dropped[reason] = self.dropped.get(reason, 0) + 1
@@ -93,6 +95,8 @@ class Files:
                 error.args = (f"{source.place}: {error}",)
                 if isinstance(error, _OtherKindError) and source.name in self.unnamed:
                     counts.add(Counts(bad_files={_OTHER_KIND[wanted]: 1}, misfits=[str(error)]))
+                elif is_secondary(reader) and source.name in self.unnamed and not isinstance(error, PluginError):
+                    counts.add(Counts(bad_files={str(error): 1}, misfits=[str(error)]))
                 elif self.skip_bad_files and not isinstance(error, PluginError):
                     counts.add(Counts(bad_files={str(error): 1}))
                 else:
@@ -204,6 +208,15 @@ def holds_marked_documents(engine: Engine, paths: Sequence[str], reader: Choice 
             if isinstance(first, Document) and first.is_marked:
                 return True
     return False
+
+
+def holds_no_text(engine: Engine, path: Path) -> bool:
+    """Whether the file is known to give no documents, like the pairs or the page that an earlier command wrote."""
+    try:
+        [(source, reader)] = find_inputs(engine, path, "documents").files
+        return all(isinstance(item, Drop) for item, _ in _read(source, reader, Document, "read"))
+    except DiscoFrameError as error:
+        return isinstance(error, _OtherKindError)
 
 
 class _OtherKindError(DiscoFrameError):

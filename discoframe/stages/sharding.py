@@ -20,12 +20,12 @@ _SIZE_LIMITS = (2_000_000, 8_000_000, 64_000_000)
 _LEAST_TASKS = 16
 
 
-def shards(documents: Iterable[Document]) -> Iterator[list[Document]]:
+def shards(documents: Iterable[Document], characters: int | None = None) -> Iterator[list[Document]]:
     """Runs of documents. Two parts of one document are never in the same run."""
     shard: list[Document] = []
     size = 0
     for document in documents:
-        if shard and (size >= SHARD_CHARACTERS or document.start):
+        if shard and (size >= (characters or SHARD_CHARACTERS) or document.start):
             yield shard
             shard, size = [], 0
         shard.append(document)

@@ -55,8 +55,9 @@ def test_marks_that_do_not_fit_the_text_are_refused(fields, message):
         read(**fields)
 
 
-def test_keys_of_those_names_that_hold_something_else_are_passed_over():
-    assert read(relations=["cousin"], units="kg", annotated=True) == df.Document("d", TEXT)
+def test_keys_of_those_names_that_hold_something_else_are_carried_along():
+    own = {"relations": ["cousin"], "units": "kg", "annotated": True, "pages": 12}
+    assert read(**own) == df.Document("d", TEXT, meta=own)
 
 
 def test_whole_numbers_are_the_same_ids_and_labels_however_they_were_saved():

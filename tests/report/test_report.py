@@ -1,6 +1,5 @@
 import csv
 import re
-import shutil
 from io import StringIO
 from pathlib import Path
 
@@ -32,15 +31,6 @@ def folder(tmp_path_factory, make_pairs):
     }
     df.run(tables, folder / "run")
     return folder / "run"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (path := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("Chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path)
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

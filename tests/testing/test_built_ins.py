@@ -1,6 +1,8 @@
 import json
 
+import docx
 import pytest
+from matplotlib.figure import Figure
 
 import discoframe as df
 from discoframe import testing
@@ -14,6 +16,8 @@ FILES = {
     "text": ("a.txt", "Zoë left the café.\n\nIt was shut.\n"),
     "jsonl": ("a.jsonl", '{"left": "Zoë left", "right": "it froze", "label": "cause"}\n' * 2),
     "table": ("a.csv", 'left,right,label\n"Zoë, sadly, left",it froze,cause\n'),
+    "markdown": ("a.md", "# Zoë\n\nShe left the **café**.\n"),
+    "html": ("a.html", "<h1>Zoë</h1><p>She left the café.\n"),
     "rels": (
         "a.rels",
         "doc\tunit1_toks\tunit2_toks\tunit1_txt\tunit2_txt\ts1_toks\ts2_toks\tunit1_sent\tunit2_sent\tlabel\n"
@@ -59,6 +63,11 @@ def reports(tmp_path_factory):
     samples = {reader: [folder / reader / name] for reader, (name, _) in FILES.items()}
     samples["parquet"] = [folder / "a.parquet"]
     df.read_pairs(samples["jsonl"]).save(folder / "a.parquet")
+    samples |= {"word": [folder / "a.docx"], "pdf": [folder / "a.pdf"]}
+    (word := docx.Document()).add_paragraph("Zoë left the café.")
+    word.save(folder / "a.docx")
+    (figure := Figure()).text(0.2, 0.5, "We left the hall.")
+    figure.savefig(folder / "a.pdf")
     names = dict.fromkeys(name for _, name in ENTRIES)
     found = testing.check(*names, samples=samples, registry=df.Registry(installed=False))
     return {(report.kind, report.name): report for report in found}
@@ -69,7 +78,7 @@ def test_every_built_in_passes(reports, kind, name):
     report = reports[kind, name]
     assert not report.failures, str(report)
     if report.lacking:
-        assert "discoframe fetch" in report.lacking or "pip install" in report.lacking
+        assert "discoframe fetch" in report.lacking or "pip install" in report.lacking or "download" in report.lacking
         pytest.skip(report.lacking)
     if kind == "reader":
         assert {outcome.state for outcome in report.outcomes} == {"passed"}

@@ -118,9 +118,13 @@ def _relation(
 
 
 def _sense(name: str, first: str, second: str) -> tuple[str, tuple[str, str] | None]:
+    # This is how `analyze` writes a label's dots, and the spans of a relation with no roles.
+    name = name.replace("__", ".")
+    if {first, second} == {"left", "right"}:
+        return name, None
     if _NUMBERED.fullmatch(first):
         return senses.shown(name), senses.roles(name, "1>2" if second < first else "1<2")
     if name == "purpose" and {first, second} == {"cause", "effect"}:
         # BECAUSE calls a goal the cause of the action.
         return "contingency.purpose", ("goal", "action") if first == "cause" else ("action", "goal")
-    return senses.with_roles(first, second) or name, (first, second)
+    return name if "." in name else senses.with_roles(first, second) or name, (first, second)

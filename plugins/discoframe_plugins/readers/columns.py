@@ -1,7 +1,7 @@
 """The names under which people keep a pair's fields, and the cleaning that every row of pairs needs."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from attrs import frozen
@@ -25,6 +25,9 @@ _ALIASES = {
     "connective": ("connective", "conn"),
 }
 NESTED = ("context", "ranges", "roles", "other_labels")
+_DOCUMENT_KEYS = ("sentences", "relations", "units", "connectives", "annotated")
+_DISPLACED = {"text": "input_text", "id": "input_id"}
+"""What these keys are carried as, when the user has chosen others for the text or the id."""
 
 
 @frozen(kw_only=True)
@@ -48,7 +51,7 @@ class Columns(Masking):
     left: str | None = df.option(None, "The column of the left span, if it is not `left`, `arg1`, `sentence1` or `s1`.")
     right: str | None = df.option(None, "The column of the right span.")
     label: str | None = df.option(None, "The column of the label, if it is not `label`, `relation` or `sense`.")
-    doc: str | None = df.option(None, "The column of the document's id, if it is not `doc` or `document`.")
+    doc: str | None = df.option(None, "The column of the document's id, if it has no usual name.")
 
     def find(self, names: Iterable[str]) -> dict[str, str] | None:
         """The field that each recognised column holds, or None if the two spans are not among them."""
@@ -56,9 +59,13 @@ class Columns(Masking):
         chosen = {field: name for field in ("left", "right", "label", "doc") if (name := getattr(self, field))}
         candidates = {}
         for field, aliases in _ALIASES.items():
-            wanted = [_plain(chosen[field])] if field in chosen else set(aliases) - set(map(_plain, chosen.values()))
-            fitting = [name for name in names if _plain(name) in wanted]
-            candidates[field] = [name for name in fitting if _plain(name) == field] or fitting
+            wanted = (
+                [df.column_key(chosen[field])]
+                if field in chosen
+                else set(aliases) - set(map(df.column_key, chosen.values()))
+            )
+            fitting = [name for name in names if df.column_key(name) in wanted]
+            candidates[field] = [name for name in fitting if df.column_key(name) == field] or fitting
         if not candidates["left"] or not candidates["right"]:
             return None
         for field, fitting in candidates.items():
@@ -103,32 +110,54 @@ class Columns(Masking):
 class Rows(Columns):
     """A row with two spans is a pair, and one with `text` or `sentences` is a document."""
 
-    text: str = df.option("text", "The key of a document's text.")
+    text: str | None = df.option(None, "The column or key of a document's text, where it cannot be told.")
 
     def item(self, row: dict[str, Any], layouts: Layouts, default_id: str) -> df.Document | df.Record | df.Drop:
         if (keys := tuple(row)) not in layouts:
-            layouts[keys] = self.find(keys)
+            layouts[keys] = None if self.text in keys else self.find(keys)
         fields = layouts[keys]
         return self.record(row, fields) if fields else self._document(row, default_id)
 
-    def _document(self, row: dict[str, Any], default_id: str) -> df.Document | df.Drop:
-        values = {key.strip().lower(): value for key, value in row.items()}
-        if self.text.lower() not in values and "sentences" not in values:
+    def documents(
+        self, names: Sequence[str], rows: Iterator[dict[str, Any] | df.Drop], source: df.Source, reader: str
+    ) -> Iterator[df.Document | df.Drop]:
+        """A document for each row of a table. One with no rows is an empty document, which still has the columns."""
+        first = list(islice(rows, df.TextColumns.SAMPLE))
+        sample = [row for row in first if isinstance(row, dict)]
+        try:
+            option = f"--reader {reader}:text="
+            columns = df.TextColumns.find(names, sample, text=self.text, doc=self.doc, option=option)
+        except df.DiscoFrameError as error:
+            source.line = 0
+            if self.text or self.doc or len(names) < 2:
+                raise
             raise df.DiscoFrameError(
-                f'a pair needs the keys {self.wanted()}, and a document "{self.text}" or "sentences". This one has: '
+                f"{error} If it holds pairs: no row names the columns {self.wanted()}, so name yours, "
+                f"as in {reader}:left=first,right=second."
+            ) from None
+        if not self.text and columns.is_prose(columns.text) and not columns.text.endswith(("?", ":")):
+            source.line = 0
+            raise df.DiscoFrameError(
+                f'the header seems to be missing, since it reads "{columns.text[:80]}". Add a row that names the '
+                f"columns. If that is a column's name, give it, as in {option}NAME."
+            )
+        number = 0
+        for row in chain(first or [dict.fromkeys(names)], rows):
+            yield row if isinstance(row, df.Drop) else columns.document(row, f"{source.id}:{(number := number + 1)}")
+
+    def _document(self, row: dict[str, Any], default_id: str) -> df.Document | df.Drop:
+        text, id = (self.text or "text").lower(), (self.doc or "id").lower()
+        known = {text: "text", id: "id", **{key: key for key in _DOCUMENT_KEYS}}
+        values = {known.get(key.strip().lower(), _DISPLACED.get(key, key)): value for key, value in row.items()}
+        if "text" not in values and "sentences" not in values:
+            raise df.DiscoFrameError(
+                f'a pair needs the keys {self.wanted()}, and a document "{text}" or "sentences". This one has: '
                 f"{', '.join(list(row)[:12]) or 'none'}. Name yours in the reader's options, as in jsonl:text=body."
             )
-        values["text"] = values.get(self.text.lower())
-        if values["text"] is None and values.get("sentences") is None:
+        if values.get("text") is None and values.get("sentences") is None:
             return df.Drop("the text is null")
-        if self.doc:
-            values["id"] = values.get(self.doc.lower())
         return df.Document.from_dict(values, default_id)
 
 
 def without_gaps(text: str) -> str:
     return " ".join(filter(None, map(str.strip, text.split(GAP))))
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_.\-\ufeff]", "", name.lower())

@@ -2,20 +2,27 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from decimal import Decimal
+from functools import cached_property
 from itertools import chain, islice
 from typing import Literal
 from unicodedata import normalize
+
+from attrs import frozen
 
 import discoframe as df
 from discoframe_plugins.readers.workbook import Row, sheets
 
 _DELIMITERS = ("\t", ",", ";", "|")
-_TITLE_LINES = 30
+TITLE_LINES = 30
+_LONGEST_LINE = 100_000
 _RESPELT_NUMBER = re.compile(r"\d{1,18}\.0|\d(\.\d{1,18})?E\+\d\d?")
 
 Quotes = Literal["auto", "spreadsheet", "text"]
+NamedRow = dict[str, str] | df.Drop
 IsHeader = Callable[[list[str]], object]
 
 
@@ -23,28 +30,104 @@ class NoHeaderError(df.DiscoFrameError):
     """No row near the top is the header. The message is the table's first row."""
 
 
-def named_rows(
-    source: df.Source, is_header: IsHeader, quotes: Quotes = "auto", sheet: str | None = None
-) -> Iterator[dict[str, str] | df.Drop]:
-    """Each row below the header, by column name. Rows above it are a title, and empty rows are no rows."""
-    workbook = source.suffix == ".xlsx" or source.opening().startswith("PK\x03\x04")
-    rows = _sheet(source, is_header, sheet) if workbook else _delimited(source, is_header, quotes)
-    _, header = next(rows, (0, []))
-    width, blanks = 0, [""] * len(header)
-    for source.line, cells in rows:
-        if not any(cells):
-            continue
-        # Rows may all end in empty cells. One that alone is too long has had a cell split in two.
-        width = width or max(len(header), len(cells))
-        if any(cells[len(header) :]) or (len(cells) > width and not workbook):
-            advice = "Give its column a name." if workbook else "Put quotes around text that holds the delimiter."
-            raise df.DiscoFrameError(f"the row has {len(cells)} cells and the header {len(header)}. {advice}")
-        if cells[: len(header)] == header:
-            yield df.Drop("repeats the header")
+@frozen(slots=False)
+class Grid:
+    """A table's file. `sheet` is the one that the user chose, if it is a workbook."""
+
+    source: df.Source
+    quotes: Quotes = "auto"
+    sheet: str | None = None
+
+    @cached_property
+    def is_workbook(self) -> bool:
+        return self.source.suffix == ".xlsx" or self.source.opening().startswith("PK\x03\x04")
+
+    @cached_property
+    def _sheets(self) -> dict[str, Callable[[], Iterator[Row]]]:
+        every = sheets(self.source)
+        if self.sheet is not None and self.sheet not in every:
+            raise df.DiscoFrameError(f'there is no sheet "{self.sheet}". {df.suggest(self.sheet, every)}')
+        return {name: rows for name, rows in every.items() if self.sheet in (None, name)}
+
+    def beginnings(self, count: int) -> dict[str, list[list[str]]]:
+        """The first rows that are not empty: by sheet, or by each delimiter that the text might have."""
+        found: dict[str, Iterator[list[str]]]
+        if self.is_workbook:
+            found = {name: (cells for _, cells in rows()) for name, rows in self._sheets.items()}
         else:
-            row = dict(zip(header, cells + blanks, strict=False))
-            row.pop("", None)
-            yield row
+            lines = [line[:_LONGEST_LINE] + "\n" for line in islice(self.source.lines(), 10 * count)]
+            found = {delimiter: _leniently(lines, delimiter) for delimiter in _DELIMITERS}
+        beginnings = {name: list(islice(filter(any, rows), count)) for name, rows in found.items()}
+        self.source.line = 0
+        return beginnings
+
+    def rows(self, is_header: IsHeader, part: str | None = None) -> tuple[list[str], Iterator[NamedRow]]:
+        """The columns' names, and each row below the header. Rows above it are a title, and empty rows are no rows.
+
+        `part` is a key of `beginnings`, if the sheet or the delimiter is already known.
+        """
+        rows = self._sheet(is_header, part) if self.is_workbook else self._delimited(is_header, part)
+        _, header = next(rows, (0, []))
+        names = _distinct(header)
+        return list(filter(None, names)), self._named(header, names, rows)
+
+    def _named(self, header: list[str], names: list[str], rows: Iterator[Row]) -> Iterator[NamedRow]:
+        width, blanks, source, workbook = 0, [""] * len(header), self.source, self.is_workbook
+        for source.line, cells in rows:
+            if not any(cells):
+                continue
+            # Rows may all end in empty cells. One that alone is too long has had a cell split in two.
+            width = width or max(len(header), len(cells))
+            if any(cells[len(header) :]) or (len(cells) > width and not workbook):
+                advice = "Give its column a name." if workbook else "Put quotes around text that holds the delimiter."
+                raise df.DiscoFrameError(f"the row has {len(cells)} cells and the header {len(header)}. {advice}")
+            if cells[: len(header)] == header:
+                yield df.Drop("repeats the header")
+            else:
+                row = dict(zip(names, cells + blanks, strict=False))
+                row.pop("", None)
+                yield row
+
+    def _sheet(self, is_header: IsHeader, chosen: str | None) -> Iterator[Row]:
+        """The header and the rows below it, from the one sheet that has a header."""
+        found, first, source = {}, None, self.source
+        for name in [chosen] if chosen else self._sheets:
+            rows = self._sheets[name]()
+            for source.line, cells in islice((row for row in rows if any(row[1])), TITLE_LINES):
+                first = first or ", ".join(filter(None, cells))
+                if is_header(cells):
+                    found[name] = chain([(source.line, cells)], rows)
+                    break
+        source.line = 0
+        if len(found) > 1:
+            raise several_sheets(list(found), "pairs")
+        if first and not found:
+            raise NoHeaderError(first)
+        return chain(*found.values())
+
+    def _delimited(self, is_header: IsHeader, chosen: str | None) -> Iterator[Row]:
+        """The header and the rows below it. The delimiter is the one that makes a line the header."""
+        first, source, quotes = "", self.source, self.quotes
+        for line in islice(filter(str.strip, source.lines()), TITLE_LINES):
+            first = first or line.strip()
+            for delimiter in chosen or _DELIMITERS:
+                if is_header(header := next(_leniently([line[:_LONGEST_LINE]], delimiter))):
+                    start = source.line
+                    if quotes == "auto":
+                        plain = delimiter == "\t" and len(header) > 1
+                        quotes = _quoting(source, start, len(header)) if plain else "spreadsheet"
+                    rows = _quoted if quotes == "spreadsheet" else _unquoted
+                    return chain([(start, header)], rows(source, start, delimiter))
+        source.line = 0
+        if first:
+            raise NoHeaderError(first)
+        return iter(())
+
+
+def several_sheets(names: list[str], content: str) -> df.DiscoFrameError:
+    return df.DiscoFrameError(
+        f'the sheets {", ".join(names)} all hold {content}. Choose one, as in table:sheet="{names[0]}".'
+    )
 
 
 def plain_number(cell: str) -> str:
@@ -54,45 +137,19 @@ def plain_number(cell: str) -> str:
     return normalize("NFKC", cell) if cell.isdecimal() else cell
 
 
-def _sheet(source: df.Source, is_header: IsHeader, wanted: str | None) -> Iterator[Row]:
-    """The header and the rows below it, from the one sheet that has a header."""
-    found, names, first = {}, [], None
-    for name, rows in sheets(source):
-        names.append(name)
-        for source.line, cells in islice(rows, _TITLE_LINES) if wanted in (None, name) else ():
-            first = first or ", ".join(filter(None, cells))
-            if is_header(cells):
-                found[name] = chain([(source.line, cells)], rows)
-                break
-    source.line = 0
-    if wanted is not None and wanted not in names:
-        raise df.DiscoFrameError(f'there is no sheet "{wanted}". {df.suggest(wanted, names)}')
-    if len(found) > 1:
-        raise df.DiscoFrameError(
-            f'the sheets {", ".join(found)} all hold pairs. Choose one, as in table:sheet="{next(iter(found))}".'
-        )
-    if first and not found:
-        raise NoHeaderError(first)
-    return chain(*found.values())
+def _distinct(header: list[str]) -> list[str]:
+    """A name that comes again is numbered, so that neither column is lost."""
+    seen, names = Counter[str](), []
+    for name in header:
+        seen[name] += 1
+        names.append(f"{name} ({seen[name]})" if name and seen[name] > 1 else str(name))
+    return names
 
 
-def _delimited(source: df.Source, is_header: IsHeader, quotes: Quotes) -> Iterator[Row]:
-    """The header and the rows below it. The delimiter is the one that makes a line the header."""
-    first = ""
-    for line in islice(filter(str.strip, source.lines()), _TITLE_LINES):
-        first = first or line.strip()
-        for delimiter in _DELIMITERS:
-            header = _stripped(next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True)))
-            if is_header(header):
-                start = source.line
-                if quotes == "auto":
-                    quotes = "spreadsheet" if delimiter != "\t" else _quoting(source, start, len(header))
-                rows = _quoted if quotes == "spreadsheet" else _unquoted
-                return chain([(start, header)], rows(source, start, delimiter))
-    source.line = 0
-    if first:
-        raise NoHeaderError(first)
-    return iter(())
+def _leniently(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    """For a guess. A fault is reported when the file is read in earnest."""
+    with suppress(csv.Error):
+        yield from map(_stripped, csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
 
 
 def _quoting(source: df.Source, start: int, width: int) -> Quotes:
@@ -126,8 +183,9 @@ def _quoted(source: df.Source, start: int, delimiter: str) -> Iterator[Row]:
             first = start + reader.line_num + 1
     except csv.Error as error:
         source.line = first
+        long = " Give longer texts as Parquet or JSON Lines." if "field limit" in str(error) else ""
         raise df.DiscoFrameError(
-            f"{error}. A cell that starts with a quote must end with one, and quotes inside it must be doubled."
+            f"{error}. A cell that starts with a quote must end with one, and quotes inside it must be doubled.{long}"
         ) from None
 
 

@@ -54,6 +54,10 @@ class JsonlReader(Rows):
             if line.strip():
                 yield self.item(json_object(line), layouts, f"{source.id}:{source.line}")
 
+    def read_parts(self, source: df.Source) -> Iterator[df.Document | df.Record | df.Drop]:
+        """A corpus's titles and licences are not copied into each of its pairs."""
+        return (each.replace(meta=None) if isinstance(each, df.Document) else each for each in self.read(source))
+
     def _own(self, line: str | bytes) -> df.Record | df.Drop:
         record = _RECORD.decode(line)
         if record.meta is not None:

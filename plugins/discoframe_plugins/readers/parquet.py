@@ -10,11 +10,13 @@ import discoframe as df
 from discoframe_plugins.readers.columns import NESTED, Layouts, Rows
 
 _AT_ONCE = 1024
+_INDEX = "__index_level_0__"
+"""pandas adds this column to a frame whose rows have been chosen or sorted."""
 
 
 @frozen(kw_only=True)
 class ParquetReader(Rows):
-    """Reads the pairs that DiscoFrame saves, and any other table whose columns `jsonl` would know as keys."""
+    """Reads the pairs that DiscoFrame saves, and any other table whose columns `table` would know."""
 
     self_contained: ClassVar = True
 
@@ -22,26 +24,42 @@ class ParquetReader(Rows):
         import pyarrow as pa
         import pyarrow.parquet as pq
 
-        layouts: Layouts = {}
         try:
             with source.open() as stream:
                 # Arrow's read-ahead thread would hold the stream, and abort the process if Python ended first.
                 file = pq.ParquetFile(stream, pre_buffer=False)
-                renamed, number = self.left or self.right or self.label or self.doc, 0
-                for batch in file.iter_batches(_AT_ONCE, use_threads=False):
-                    if not renamed and (records := df.arrow_records(batch)):
-                        yield from map(self.checked, records)
-                        continue
-                    for number, row in enumerate(batch.to_pylist(), number + 1):  # noqa: B020
-                        with df.located(f"row {number}"):
-                            yield self.item(_decoded(row), layouts, f"{source.id}:{number}")
+                batches = file.iter_batches(_AT_ONCE, use_threads=False)
+                names = [name for name in file.schema_arrow.names if name != _INDEX]
+                lists = {each.name.lower() for each in file.schema_arrow if pa.types.is_nested(each.type)}
+                if (self.find(names) and not self.text) or lists & {"sentences", "relations", "units", "connectives"}:
+                    yield from self._items(batches, source)
+                else:
+                    rows = (_plain(row, names) for batch in batches for row in batch.to_pylist())
+                    yield from self.documents(names, rows, source, "parquet")
         except (pa.ArrowException, msgspec.MsgspecError) as error:
             raise df.DiscoFrameError(f"not a whole Parquet file of pairs or documents: {error}") from None
+
+    def _items(self, batches: Iterator[Any], source: df.Source) -> Iterator[df.Document | df.Record | df.Drop]:
+        layouts: Layouts = {}
+        renamed, number = self.left or self.right or self.label or self.doc or self.text, 0
+        for batch in batches:
+            if not renamed and (records := df.arrow_records(batch)):
+                yield from map(self.checked, records)
+                continue
+            for number, row in enumerate(batch.to_pylist(), number + 1):  # noqa: B020
+                with df.located(f"row {number}"):
+                    yield self.item(_decoded(row), layouts, f"{source.id}:{number}")
+
+
+def _plain(row: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    """Only NaN differs from itself, and it stands for an empty cell."""
+    values: dict[str, Any] = msgspec.to_builtins({name: row[name] for name in names}, enc_hook=str)
+    return {name: value if value == value else None for name, value in values.items()}
 
 
 def _decoded(row: dict[str, Any]) -> dict[str, Any]:
     """A row as JSON values. Our own files may have gained or lost columns in another program."""
-    row.pop("__index_level_0__", None)  # pandas adds it to a frame whose rows have been chosen or sorted.
+    row.pop(_INDEX, None)
     for name in row.keys() & {*NESTED, "meta"}:
         if isinstance(row[name], str) and row[name].startswith(("[", "{")):
             row[name] = msgspec.json.decode(row[name])

@@ -97,7 +97,7 @@ def test_columns_may_be_named_and_the_rest_are_carried_along(write):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a,b,c\nx,y,z\n", r'a\.csv: no row names the columns "left" and "right". The file starts "a,b,c"'),
+        ("a,b,c\nx,y,z\n", r'a\.csv: no column .* are: a, b, c\..* no row names the columns "left" and "right"'),
         ('left,right,label\n"x\ny",y,z\nWe left, sadly,it froze,cause\n', "line 4: the row has 4 cells"),
         ("left,right,label,note\nx,y,z,\nWe left, sadly,it froze,cause,\n", "line 3: the row has 5 cells"),
         ('left,right,label\nx,y,z\n"We left,it froze,cause\nx,y,z\n', "line 3: .*must end with one"),

@@ -17,6 +17,9 @@ PAD = "\x1d"
 EMOJI = "\x1c"
 """Stands for emoji that end a sentence."""
 
+FILLER = "\u2063"
+"""Unicode's invisible separator. A reader puts it in the place of markup, so that offsets stay those of the file."""
+
 QUOTE_MARKS = re.compile(r"[\r\n][ \t]*+(?:>[ \t]*+)++")
 """A line break inside quoted mail."""
 
@@ -36,6 +39,7 @@ _TAGS = "a|b|i|u|p|br|em|strong|span|code|mark|sup"
 _RULES = [
     (first, re.compile(pattern, re.VERBOSE))
     for first, pattern in [
+        (FILLER, f"{FILLER}+"),
         ("\x1b", r"\x1b\[[\d;]{0,30}m"),  # a terminal's colours
         ("<", r"<!--(?:(?!<!--)[\s\S]){0,5000}?-->"),
         ("<", rf"<sup>\[?{_NUMBERS}\]?</sup> | </?(?:{_TAGS})(?:\ [\w-]+=[^<>]{{1,500}}|\ ?/)?>"),

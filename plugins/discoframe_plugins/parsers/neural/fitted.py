@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from attrs import frozen
@@ -13,12 +14,25 @@ from discoframe_plugins.parsers.neural.inventory import GROUPS, UNIT, Inventory
 from discoframe_plugins.parsers.neural.language import only_english
 from discoframe_plugins.parsers.neural.relations import Writer, distinct
 from discoframe_plugins.parsers.neural.running import READER, Runner, onnx_runner
+from discoframe_plugins.parsers.neural.targets import Reading
 from discoframe_plugins.parsers.neural.words import Words, reading_windows, split_words
 
 _ALWAYS_SOUGHT = 0.3
 """Candidates from this score are found at any threshold, so that a higher one only leaves some out."""
 _LEAST_OPENING = 0.02
 """A word that is less likely to open a relation is not followed up, at any threshold."""
+_WINDOWS_AT_ONCE = 64
+
+Search = tuple[list[Candidate], list[int]]
+
+
+class _Window(NamedTuple):
+    words: Words
+    start: int
+    """The position of its first word in its text."""
+    context: int
+    search: Search
+    """Its text's, which gains what is found."""
 
 
 @frozen(eq=False, slots=False)
@@ -61,33 +75,57 @@ class FittedParser:
 
     def parse(self, documents: Sequence[df.Document], threshold: float | None) -> Iterator[df.Document | df.Drop]:
         thresholds = self.state["thresholds"] if threshold is None else dict.fromkeys(GROUPS, threshold)
-        for document in documents:
-            every_word = split_words(document)
-            words = only_english(every_word) if self.state["english_only"] else every_word
-            if len(every_word) and not len(words):
+        every_word = list(map(split_words, documents))
+        texts = list(map(only_english, every_word)) if self.state["english_only"] else every_word
+        searches = self._search_all(texts, min(_ALWAYS_SOUGHT, *thresholds.values()))
+        for document, written, words, (candidates, unit_starts) in zip(
+            documents, every_word, texts, searches, strict=True
+        ):
+            if len(written) and not len(words):
                 yield df.Drop("the text is not English")
                 continue
-            candidates, unit_starts = self.search(words, min(_ALWAYS_SOUGHT, *thresholds.values()))
-            writer = Writer(document, words, self.inventory)
-            shown = (each for each in distinct(candidates) if each.score >= thresholds[writer.type(each)])
-            relations = tuple(filter(None, map(writer.relation, shown)))
+            relations: tuple[df.Relation, ...] = ()
+            if candidates:
+                writer = Writer(document, words, self.inventory)
+                shown = (each for each in distinct(candidates) if each.score >= thresholds[writer.type(each)])
+                relations = tuple(filter(None, map(writer.relation, shown)))
             units = _units(words, unit_starts) if self.inventory.units else None
             yield document.replace(relations=relations, units=units)
 
-    def search(self, words: Words, least: float) -> tuple[list[Candidate], list[int]]:
+    def search(self, words: Words, least: float) -> Search:
         """The candidates whose score reaches `least`, and the words that open a unit."""
-        candidates: list[Candidate] = []
-        unit_starts: list[int] = []
-        groups = {GROUPS[type] for type in self.types}
+        return self._search_all([words], least)[0]
+
+    def _search_all(self, texts: Sequence[Words], least: float) -> list[Search]:
+        """Each step takes many windows in turn, so that its code and weights stay in the processor's cache."""
+        searches: list[Search] = [([], []) for _ in texts]
+        groups, runner = {GROUPS[type] for type in self.types}, self.runner
         least_opening = self._decoder.least_opening(least).clip(_LEAST_OPENING)
-        for window, context in reading_windows(words):
-            reading = self.runner.read(words[window], context, least_opening)
-            candidates += [c for c in self._decoder.candidates(reading, window.start, least) if c.group in groups]
-            unit_starts += (np.flatnonzero(reading.opens[context:, UNIT] > 0.5) + window.start + context).tolist()
-        return candidates, unit_starts
+        windows = (
+            _Window(words if place.stop - place.start == len(words) else words[place], place.start, context, search)
+            for words, search in zip(texts, searches, strict=True)
+            for place, context in reading_windows(words)
+        )
+        while some := list(islice(windows, _WINDOWS_AT_ONCE)):
+            read = list(map(runner.reader, [runner.inputs([each.words]) for each in some]))
+            opened = []
+            for window, (vectors, opens) in zip(some, read, strict=True):
+                own = opens[window.context :]
+                window.search[1].extend(((own[:, UNIT] > 0.5).nonzero()[0] + (window.start + window.context)).tolist())
+                at, group = (own[:, :UNIT] >= least_opening).nonzero()
+                if len(at):
+                    opened.append((window, vectors, opens, np.array([at + window.context, group]).T.copy()))
+            readings = [
+                Reading(window.words, opens, at, *runner.pointer([vectors, opens, window.words.gaps, at]))
+                for window, vectors, opens, at in opened
+            ]
+            for (window, *_), reading in zip(opened, readings, strict=True):
+                found = self._decoder.candidates(reading, window.start, least)
+                window.search[0].extend([each for each in found if each.group in groups])
+        return searches
 
 
 def _units(words: Words, starts: list[int]) -> tuple[df.Range, ...]:
     """They cover every word."""
     edges = sorted({0, *starts, len(words)})
-    return tuple([(int(words.starts[first]), int(words.ends[end - 1])) for first, end in pairwise(edges)])
+    return tuple([(words.starts.item(first), words.ends.item(end - 1)) for first, end in pairwise(edges)])

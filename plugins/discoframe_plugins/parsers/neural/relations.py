@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 
 import discoframe as df
-from discoframe_plugins.annotators.basic.markup import unmarked
+from discoframe_plugins.annotators.basic.markup import is_plain, unmarked
 from discoframe_plugins.parsers.neural.candidates import Candidate, Run
 from discoframe_plugins.parsers.neural.inventory import CONNECTIVE, UNCUED, WORDING, Inventory
 from discoframe_plugins.parsers.neural.words import NEW_SENTENCE, Words
@@ -66,7 +66,8 @@ class Writer:
         self._document, self._forms, self._inventory = document, words.forms, inventory
         self._starts, self._ends = words.starts.tolist(), words.ends.tolist()
         self._sentence_starts = [start for start, _ in document.bounds]
-        text, hidden = document.text, unmarked(document.text)
+        text = document.text
+        hidden = text if is_plain(text) else unmarked(text)
         self._layout = []
         """The words after markup, a bullet, a speaker's name or the like, which stay out of spans."""
         for word, place in enumerate(map(slice, self._ends, self._starts[1:]), 1):

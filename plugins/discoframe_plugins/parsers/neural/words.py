@@ -11,7 +11,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 import discoframe as df
-from discoframe_plugins.annotators.basic.markup import PAD, rejoined, unmarked
+from discoframe_plugins.annotators.basic.markup import PAD, is_plain, rejoined, unmarked
 
 WINDOW = 160
 """The most words that the network reads at once. No relation is longer."""
@@ -63,7 +63,7 @@ def split_words(document: df.Document) -> Words:
 
     Markup, footnote marks and broken words are read as the miners read them.
     """
-    text = rejoined(unmarked(document.text))
+    text = document.text if is_plain(document.text) else rejoined(unmarked(document.text))
     forms: list[str] = []
     edges: list[int] = []
     openings, breaks, previous_end = [], [], 0
@@ -79,11 +79,11 @@ def split_words(document: df.Document) -> Words:
             openings.append(first)
             breaks.append(NEW_LINE if not first or _LINE_END.search(text, previous_end, start) else NEW_SENTENCE)
             previous_end = end
-    starts, ends = np.array(edges, np.int64).reshape(-1, 2).T.copy()
-    gaps = np.full(len(forms), SPACED)
-    gaps[1:][starts[1:] == ends[:-1]] = JOINED
-    gaps[openings] = breaks
-    return Words(forms, starts, ends, gaps)
+    starts, ends = edges[::2], edges[1::2]
+    gaps = [JOINED if start == end else SPACED for start, end in zip(starts, [-1, *ends], strict=False)]
+    for first, gap in zip(openings, breaks, strict=True):
+        gaps[first] = gap
+    return Words(forms, np.array(starts, np.int64), np.array(ends, np.int64), np.array(gaps, np.int64))
 
 
 @lru_cache(2**16)
@@ -127,7 +127,7 @@ def training_windows(words: Words, random: np.random.Generator) -> Iterator[slic
 
 def reading_windows(words: Words) -> Iterator[tuple[slice, int]]:
     """Windows that overlap, each with the number of its first words that the window before has dealt with."""
-    cuts, first = _cuts(words), 0
+    cuts, first = [0, len(words)] if 0 < len(words) <= WINDOW else _cuts(words), 0
     while first < len(cuts) - 1:
         context = max(first - 1, 0)
         while context and cuts[first] - cuts[context - 1] <= _CONTEXT:

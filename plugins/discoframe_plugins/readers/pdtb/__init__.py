@@ -9,7 +9,7 @@ from attrs import frozen
 
 import discoframe as df
 from discoframe_plugins.readers.columns import MASKED, Masking
-from discoframe_plugins.readers.grid import NoHeaderError, named_rows, plain_number
+from discoframe_plugins.readers.grid import Grid, NoHeaderError, plain_number
 from discoframe_plugins.readers.pdtb.document import with_relations
 from discoframe_plugins.readers.pdtb.raw import raw_document
 from discoframe_plugins.readers.pdtb.relation import Stretch, record, span_list
@@ -116,7 +116,8 @@ def _is_pdtb2(fields: Sequence[str]) -> bool:
 def _potts(source: df.Source) -> Iterator[df.Record | df.Drop]:
     needed = {"relation", "arg1_rawtext", "arg2_rawtext"}
     try:
-        for row in named_rows(source, lambda header: needed <= set(map(str.lower, header))):
+        _, rows = Grid(source).rows(lambda header: needed <= set(map(str.lower, header)))
+        for row in rows:
             if isinstance(row, df.Drop):
                 yield row
             else:
