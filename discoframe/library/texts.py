@@ -19,6 +19,8 @@ from discoframe.stages.read import ReadingJob
 TextInput: TypeAlias = PathLike | Document | Iterable[PathLike | Document | Mapping[str, Any] | None]
 """Files, folders or globs; `Document`s, or dicts with `id` and `text`; a data frame; or a list or Series of texts."""
 
+_MISSING = ("None", "nan", "<NA>", "NaT")
+"""How Python, NumPy and pandas print a missing value."""
 _LIKE_A_PATH = re.compile(r"[/\\*]|\.\w{1,8}$")
 
 
@@ -74,20 +76,20 @@ def refuse_columns(text: str | None, doc: str | None) -> None:
 def documents_of_strings(texts: Iterable[Any]) -> list[Document]:
     """Every item is a text, and a missing one is empty. The ids are a Series's index, or else the positions."""
     series: Any = texts
-    if is_series := hasattr(series, "iloc"):
-        texts = series.astype(object).where(series.notna(), None)
     documents = []
-    for id, text in zip(series.index, texts, strict=True) if is_series else enumerate(texts):
-        if not isinstance(text, str | int | float | Document | None):
+    for id, text in zip(series.index, texts, strict=True) if hasattr(series, "iloc") else enumerate(texts):
+        is_missing = not isinstance(text, str | Document) and str(text) in _MISSING
+        if not (is_missing or isinstance(text, str | int | float | Document)):
             raise DiscoFrameError(f"a text must be a string, not {type(text).__name__}. For files, use analyze_all.")
-        # Only NaN differs from itself.
-        plain = "" if text is None or text != text else str(text)
+        plain = "" if is_missing or isinstance(text, Document) else str(text)
         documents.append(text if isinstance(text, Document) else Document(as_id(id), plain))
     return documents
 
 
 def as_texts(texts: TextInput) -> TextInput:
     """The input, with the strings of a list or a Series taken as texts whatever they look like."""
+    if isinstance(texts, str) and _is_sentence(texts):
+        return documents_of_strings([texts])
     if isinstance(texts, str | os.PathLike | Document | Mapping):
         return texts
     items = texts if hasattr(texts, "iloc") else list(texts)

@@ -40,6 +40,7 @@ def test_the_index_is_the_id_where_no_column_is(reviews):
 def test_lists_and_series_of_strings_are_texts(kind):
     assert list(map(len, df.analyze(kind(TEXTS)))) == [1, 0, 1]
     assert list(map(len, df.Analyzer().analyze_all(kind(TEXTS), jobs=1))) == [1, 0, 1]
+    assert list(df.analyze_table(kind([pd.NA, float("nan"), TEXTS[0]]))["doc"]) == ["2"]
     assert df.mine(kind(["We left the hall because the pipes froze."]), jobs=1).column("cue") == ["because"]
 
 

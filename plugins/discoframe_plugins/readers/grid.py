@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Literal
 from unicodedata import normalize
 
@@ -18,6 +18,7 @@ from discoframe_plugins.readers.workbook import Row, sheets
 
 _DELIMITERS = ("\t", ",", ";", "|")
 TITLE_LINES = 30
+_FIRST_LINES = 500
 _LONGEST_LINE = 100_000
 _RESPELT_NUMBER = re.compile(r"\d{1,18}\.0|\d(\.\d{1,18})?E\+\d\d?")
 
@@ -49,15 +50,18 @@ class Grid:
             raise df.DiscoFrameError(f'there is no sheet "{self.sheet}". {df.suggest(self.sheet, every)}')
         return {name: rows for name, rows in every.items() if self.sheet in (None, name)}
 
-    def beginnings(self, count: int) -> dict[str, list[list[str]]]:
+    @cached_property
+    def _first_lines(self) -> list[str]:
+        return [line[:_LONGEST_LINE] + "\n" for line in islice(self.source.lines(), _FIRST_LINES)]
+
+    def beginnings(self, most: int) -> dict[str, list[list[str]]]:
         """The first rows that are not empty: by sheet, or by each delimiter that the text might have."""
         found: dict[str, Iterator[list[str]]]
         if self.is_workbook:
             found = {name: (cells for _, cells in rows()) for name, rows in self._sheets.items()}
         else:
-            lines = [line[:_LONGEST_LINE] + "\n" for line in islice(self.source.lines(), 10 * count)]
-            found = {delimiter: _leniently(lines, delimiter) for delimiter in _DELIMITERS}
-        beginnings = {name: list(islice(filter(any, rows), count)) for name, rows in found.items()}
+            found = {delimiter: _leniently(self._first_lines, delimiter) for delimiter in _DELIMITERS}
+        beginnings = {name: list(islice(filter(any, rows), most)) for name, rows in found.items()}
         self.source.line = 0
         return beginnings
 
@@ -107,12 +111,14 @@ class Grid:
 
     def _delimited(self, is_header: IsHeader, chosen: str | None) -> Iterator[Row]:
         """The header and the rows below it. The delimiter is the one that makes a line the header."""
-        first, source, quotes = "", self.source, self.quotes
-        for line in islice(filter(str.strip, source.lines()), TITLE_LINES):
-            first = first or line.strip()
+        first, source, quotes, lines = "", self.source, self.quotes, self._first_lines
+        for at in islice((at for at, line in enumerate(lines) if line.strip()), TITLE_LINES):
+            first = first or lines[at].strip()
             for delimiter in chosen or _DELIMITERS:
-                if is_header(header := next(_leniently([line[:_LONGEST_LINE]], delimiter))):
-                    start = source.line
+                source.line, header = at + 1, next(_leniently(lines[at:], delimiter), [])
+                if is_header(header):
+                    # A survey's questions may hold line breaks.
+                    start = at + next(n for n in count(1) if next(_leniently(lines[at : at + n], delimiter)) == header)
                     if quotes == "auto":
                         plain = delimiter == "\t" and len(header) > 1
                         quotes = _quoting(source, start, len(header)) if plain else "spreadsheet"

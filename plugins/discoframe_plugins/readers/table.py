@@ -61,7 +61,9 @@ class TableReader(Rows):
         try:
             names, rows = grid.rows(header.__eq__, part)
         except NoHeaderError:
-            raise df.DiscoFrameError("a name in the header holds a line break or a tab. Remove it.") from None
+            raise df.DiscoFrameError(
+                "the header cannot be told from the rows. Put it first, and its cells in quotes."
+            ) from None
         values = map(_with_numbers, rows) if grid.is_workbook else rows
         for item in self.documents(names, values, grid.source, "table"):
             yield df.Drop(_HOLDS_AN_ERROR) if isinstance(item, df.Document) and item.text in _FORMULA_ERRORS else item

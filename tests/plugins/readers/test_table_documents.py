@@ -70,6 +70,7 @@ def test_a_data_frame_gives_them_too():
         ),
         ("id,comment\n1,bad\n2,#N/A\n", ["bad"]),
         ("id,body,notes\n1,It is far too loud.,\n", ["It is far too loud."]),
+        ('day,"Why?\nExplain",age\n1,It is far too loud.,3\n', ["It is far too loud."]),
         ("id,text\n", [""]),
         ("", []),
     ],
