@@ -17,7 +17,7 @@ Format = Annotated[
     ),
 ]
 Threshold = Annotated[
-    float | None, Option("--threshold", metavar="P", help="For a parser, the least score that counts.")
+    float | None, Option("--threshold", metavar="P", min=0, max=1, help="The least score that counts as an answer.")
 ]
 
 
@@ -53,12 +53,12 @@ def evaluate(
         system = file or df.load(name, annotators=setup.annotators or (), registry=registry)
         if column and not file:
             raise df.DiscoFrameError("--column is for a file of predictions. Leave it out.")
-        if threshold is not None and not isinstance(system, df.ParserModel):
-            raise df.DiscoFrameError(f"{name} is not a parser, so --threshold does not apply.")
+        if threshold is not None and file:
+            raise df.DiscoFrameError(f"{name} is not a model, so --threshold does not apply.")
         chosen = selection(engine, source.types or (), source.labels)
         gold = GoldFiles.find(engine, source.paths, source.reader, chosen, source.skip_bad_files)
         if isinstance(system, df.Model) or (isinstance(system, Path) and not gold.hold_documents):
-            found = assess_pairs(system, gold, by or (), column)
+            found = assess_pairs(system, gold, by or (), column, threshold or 0)
         elif by or column:
             raise df.DiscoFrameError("--by and --column are for pairs, and these are documents. Leave them out.")
         else:
@@ -80,9 +80,9 @@ def evaluate(
 
 
 def _show_notes(scores: dict[str, Any], *, unnamed_column: bool) -> None:
-    from discoframe.evaluation.scores import unknown_labels_note
+    from discoframe.evaluation.scores import abstention_note, unknown_labels_note
 
-    hints = [unknown_labels_note(scores.get("unknown_labels", {}), scores.get("pairs", 0))]
+    hints = [unknown_labels_note(scores.get("unknown_labels", {}), scores.get("pairs", 0)), abstention_note(scores)]
     if unnamed_column and scores.get("accuracy", 0) > 1 - 1e-9:
         hints.append("every prediction is right. If those are the gold labels, name the predictions with --column.")
     if unnamed_column and scores.get("accuracy") == 0:

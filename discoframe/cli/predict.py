@@ -18,6 +18,9 @@ def predict(
     output: Output = None,
     form: Annotated[str | None, Option("--format", metavar="NAME", help=_FORMAT)] = None,
     explain: Annotated[bool, Option("--explain", help="Add the word pairs or rules behind each label.")] = False,
+    threshold: Annotated[
+        float, Option("--threshold", metavar="P", min=0, max=1, help="Give no label that is less likely than this.")
+    ] = 0.0,
     setup: Setup,
 ) -> None:
     """Write each pair, in order, with its predicted label and scores; or each token with a parser's labels."""
@@ -41,9 +44,9 @@ def predict(
         elif source.types or source.labels or source.skip_bad_files or explain:
             raise df.DiscoFrameError(f"{form} keeps every row as it is. {_ONLY_RECORDS}")
         else:
-            rows, funnel = relabelled(engine, model, source.paths, form, source.reader)
+            rows, funnel = relabelled(engine, model, source.paths, form, source.reader, threshold)
     if form == RECORDS:
-        answers = _explained(model, pairs) if explain else _predicted(model, probabilities)
+        answers = _explained(model, pairs, threshold) if explain else _predicted(model, probabilities, threshold)
         write_json_lines(
             (each.to_dict() | answer for each, answer in zip(pairs.records(), answers, strict=True)), output
         )
@@ -54,12 +57,13 @@ def predict(
         note("note: the rows that were left out are written too, with the label of a pair that has no text.")
 
 
-def _predicted(model: "df.Model", probabilities: Any) -> Iterator[dict[str, Any]]:
+def _predicted(model: "df.Model", probabilities: Any, threshold: float) -> Iterator[dict[str, Any]]:
     for row in range(0, len(probabilities), 4096):
-        for label, scores in model.predictions(probabilities[row : row + 4096]):
+        for label, scores in model.predictions(probabilities[row : row + 4096], threshold):
             yield {"predicted": label, "scores": scores}
 
 
-def _explained(model: "df.Model", pairs: "df.PairSet") -> Iterator[dict[str, Any]]:
+def _explained(model: "df.Model", pairs: "df.PairSet", threshold: float) -> Iterator[dict[str, Any]]:
     for label, scores, rival, reasons in model.explanations(pairs):
+        label = None if threshold and max(scores.values()) < threshold else label
         yield {"predicted": label, "scores": scores, "rival": rival, "reasons": [each._asdict() for each in reasons]}

@@ -129,16 +129,19 @@ class Symbols:
 
 @frozen(eq=False)
 class Texts:
-    """A string for each side of each pair."""
+    """A string for each side of each pair, and perhaps for the text before and after it."""
 
     left: Sequence[str]
     right: Sequence[str]
+    before: Sequence[str] = ()
+    after: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(self.left)
 
     def item(self, pair: int) -> dict[str, Any]:
-        return {"left": self.left[pair], "right": self.right[pair]}
+        around = {"before": self.before[pair], "after": self.after[pair]} if self.before else {}
+        return {"left": self.left[pair], "right": self.right[pair], **around}
 
 
 def _as_matrix(values: Sequence[Sequence[float]] | NDArray[np.floating]) -> NDArray[np.float32]:

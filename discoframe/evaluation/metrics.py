@@ -25,7 +25,12 @@ class Predictions:
     def of(
         cls, pairs: PairSet, model_labels: Sequence[str], predicted: NDArray[np.integer], *, balanced: bool = False
     ) -> Self:
-        """`predicted` holds positions in `model_labels`. One that matches any of a pair's senses is right."""
+        """`predicted` holds positions in `model_labels`, as `best_labels` gives them.
+
+        One that matches any of a pair's senses is right, and an abstention is wrong.
+        """
+        if (predicted == len(model_labels)).any():
+            model_labels = [*model_labels, NO_ANSWER]
         names, codes = pairs.codes("label")
         labels = tuple(sorted({*names, *model_labels}))
         answers = _places(model_labels, labels)[np.atleast_2d(predicted)]
@@ -67,7 +72,12 @@ class Predictions:
         return self.gold.astype(np.int64) * len(self.labels) + self.predicted.astype(np.int64)
 
     def score(self, metric: str = "accuracy") -> float:
-        return float(METRICS[metric](as_shares(self.confusion(), self.balanced)))
+        return float(self.measure(self.confusion(), metric))
+
+    def measure(self, counts: NDArray[np.number], metric: str) -> NDArray[np.float64]:
+        """The metric of confusion matrices over these labels."""
+        shares = as_shares(counts, self.balanced)
+        return accuracy(shares) if metric == "accuracy" else macro_f1(shares, self.labels)
 
     def over(self, labels: Sequence[str]) -> Self:
         """The same predictions as positions in a longer list of labels."""
@@ -91,8 +101,9 @@ def accuracy(shares: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(np.trace(shares, axis1=-2, axis2=-1))
 
 
-def macro_f1(shares: NDArray[np.float64]) -> NDArray[np.float64]:
-    totals = shares.sum(axis=-1) + shares.sum(axis=-2)
+def macro_f1(shares: NDArray[np.float64], labels: Sequence[str]) -> NDArray[np.float64]:
+    """An abstention lowers its pair's recall, and is no label to average over."""
+    totals = (shares.sum(axis=-1) + shares.sum(axis=-2)) * [label != NO_ANSWER for label in labels]
     f1 = ratio(2 * np.diagonal(shares, axis1=-2, axis2=-1), totals)
     return ratio(f1.sum(axis=-1), (totals > 0).sum(axis=-1))
 
@@ -101,4 +112,4 @@ def ratio(top: NDArray[np.number], bottom: NDArray[np.number]) -> NDArray[np.flo
     return np.asarray(top / np.where(bottom > 0, bottom, 1), np.float64)
 
 
-METRICS = {"accuracy": accuracy, "macro_f1": macro_f1}
+METRICS = ("accuracy", "macro_f1")

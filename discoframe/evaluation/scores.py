@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
 from discoframe.data.hashing import Hashes, group_keys
+from discoframe.data.labels import NO_ANSWER
 from discoframe.data.pairset import PairSet
 from discoframe.evaluation.columns import column_codes
 from discoframe.evaluation.metrics import Predictions, accuracy, as_shares, macro_f1, ratio
@@ -62,6 +64,8 @@ class Scores:
     """For each column that was asked for, its hundred commonest values."""
     unknown_labels: dict[str, int] = field(factory=dict)
     """For each gold label that the model lacks, how many pairs it could therefore not get right."""
+    abstained: int = 0
+    """The pairs that got no label. They count as wrong, and have a column of their own in `confusion`."""
 
 
 def unknown_labels(pairs: PairSet, known: Collection[str]) -> dict[str, int]:
@@ -78,6 +82,15 @@ def unknown_labels_note(unknown: Mapping[str, int], pairs: int) -> str | None:
         f"{count:,} of {pairs:,} pairs have a label that the model lacks ({', '.join(list(unknown)[:5])}), "
         "and count as wrong. If the corpora name their labels differently, read the pairs through a label map."
     )
+
+
+def abstention_note(scores: Mapping[str, Any]) -> str | None:
+    if not (abstained := scores.get("abstained")):
+        return None
+    note = f"the model gave no answer for {abstained:,} of {scores['pairs']:,} pairs, which count as wrong."
+    if answered := scores["pairs"] - abstained:
+        note += f" Of the others, {scores['accuracy'] * scores['pairs'] / answered:.1%} are right."
+    return note
 
 
 def single_examples_note(counts: Mapping[str, int]) -> str | None:
@@ -116,17 +129,19 @@ def _scores(predictions: Predictions, intervals: dict[str, Interval]) -> Scores:
     right, chance = shares.diagonal(), float(gold @ predicted)
     figures = np.stack([ratio(right, predicted), ratio(right, gold), ratio(2 * right, gold + predicted)], axis=1)
     used, support = np.flatnonzero(gold + predicted).tolist(), counts.sum(axis=1) // len(predictions.gold)
+    real = [i for i in used if labels[i] != NO_ANSWER]
     return Scores(
         pairs=predictions.gold.shape[1],
         accuracy=float(accuracy(shares)),
         accuracy_interval=intervals.get("accuracy"),
-        macro_f1=float(macro_f1(shares)),
+        macro_f1=float(macro_f1(shares, labels)),
         macro_f1_interval=intervals.get("macro_f1"),
         kappa=float((right.sum() - chance) / (1 - chance)) if chance < 1 else 0.0,
         majority=float(gold.max()),
-        majority_macro_f1=float(macro_f1(np.outer(gold, np.arange(len(gold)) == gold.argmax()))),
-        per_label={labels[i]: LabelScores(*figures[i].tolist(), support=int(support[i])) for i in used},  # type: ignore[misc]
+        majority_macro_f1=float(macro_f1(np.outer(gold, np.arange(len(gold)) == gold.argmax()), labels)),
+        per_label={labels[i]: LabelScores(*figures[i].tolist(), support=int(support[i])) for i in real},  # type: ignore[misc]
         confusion={labels[i]: {labels[j]: int(counts[i, j]) for j in used} for i in used},
+        abstained=sum(int(counts[:, i].sum()) for i in used if i not in real) // len(predictions.gold),
     )
 
 

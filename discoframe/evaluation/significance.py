@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from discoframe.data.hashing import Hashes
-from discoframe.evaluation.metrics import METRICS, Predictions, as_shares
+from discoframe.evaluation.metrics import METRICS, Predictions
 
 T = TypeVar("T")
 Metric = Literal["accuracy", "macro_f1", "f1"]
@@ -23,7 +23,7 @@ class _Confusions:
     """A confusion matrix for each unit, such as a document or a fold. Only the cells that occur are stored."""
 
     def __init__(self, predictions: Predictions, units: NDArray[np.int64], size: int) -> None:
-        self._labels, self._balanced = len(predictions.labels), predictions.balanced
+        self._labels, self.score = len(predictions.labels), predictions.measure
         self._cells, columns = np.unique(predictions.cells().ravel(), return_inverse=True)
         places = np.broadcast_to(units, predictions.gold.shape).ravel() * len(self._cells) + columns
         self.counts = np.bincount(places, minlength=size * len(self._cells)).reshape(size, -1).astype(np.float32)
@@ -36,9 +36,6 @@ class _Confusions:
     def in_blocks(self, counts: NDArray[np.float32]) -> list[NDArray[np.float32]]:
         """Rounds in runs whose matrices are of a modest size."""
         return np.split(counts, np.cumsum(list(_blocks(len(counts), self._labels**2)))[:-1])
-
-    def score(self, matrices: NDArray[np.float64], metric: str) -> NDArray[np.float64]:
-        return METRICS[metric](as_shares(matrices, self._balanced))
 
 
 def resamples(size: int, seed: int) -> Iterator[NDArray[np.float32]]:

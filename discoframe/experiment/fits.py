@@ -12,6 +12,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from discoframe.data.funnel import Stage
+from discoframe.data.labels import best_labels
 from discoframe.data.pairset import PairSet
 from discoframe.experiment.sampling import Subset
 from discoframe.stages.encode import HeldViews, encoding_funnel
@@ -81,11 +82,11 @@ class Answers(Struct):
 
     @classmethod
     def of(cls, probabilities: NDArray[np.float64]) -> Self:
-        return cls(probabilities.argmax(axis=1).astype("<u2").tobytes(), probabilities.astype("<f4").tobytes())
+        return cls(best_labels(probabilities).astype("<u2").tobytes(), probabilities.astype("<f4").tobytes())
 
     @property
     def best(self) -> NDArray[np.uint16]:
-        """Positions in the task's labels."""
+        """Positions in the task's labels, or their number for an abstention."""
         return np.frombuffer(self._best, "<u2")
 
     @property
@@ -101,9 +102,10 @@ class FitResult(NamedTuple):
     """The counts of pairs on which an annotator failed. That may have a passing cause, so the result is not cached."""
 
     def encode(self) -> bytes | None:
-        return (
-            None if self.failures else msgspec.msgpack.encode([self.answers, self.model and self.model.saved().pack()])
-        )
+        """An abstention may have a passing cause too, such as a busy server."""
+        if self.failures or not all(each.probabilities.any(axis=1).all() for each in self.answers):
+            return None
+        return msgspec.msgpack.encode([self.answers, self.model and self.model.saved().pack()])
 
     @classmethod
     def decode(cls, fit: Fit, data: bytes) -> Self:

@@ -9,6 +9,7 @@ import numpy as np
 from attrs import asdict, evolve, frozen
 from numpy.typing import NDArray
 
+from discoframe.data.labels import NO_ANSWER
 from discoframe.data.pairset import PairSet
 from discoframe.evaluation.metrics import Predictions
 from discoframe.evaluation.scores import Scores, score_all, unknown_labels, with_subsets
@@ -83,13 +84,10 @@ class CellOutcome:
         """Each pair's record with its prediction, from the first repeat of the seed at this position."""
         predicted = self.predictions.by_seed(self.seeds)[seed].predicted[0].tolist()
         rows = map(np.ndarray.tolist, self._probabilities()[seed].astype(np.float64).round(6))
+        names = [None if label == NO_ANSWER else label for label in self.predictions.labels]
         for record, best, row in zip(self.pairs.records(), predicted, rows, strict=True):
             scores = dict(zip(self.task.labels, row, strict=True))
-            yield record.to_dict() | {
-                "task": self.task.name,
-                "predicted": self.predictions.labels[best],
-                "scores": scores,
-            }
+            yield record.to_dict() | {"task": self.task.name, "predicted": names[best], "scores": scores}
 
 
 def scored_on(outcomes: Sequence[CellOutcome], cell: int, part: str) -> list[CellOutcome]:

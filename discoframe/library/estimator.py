@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from discoframe.data.labels import best_labels
 from discoframe.data.pairset import PairSet
 from discoframe.data.record import Record
 from discoframe.errors import DiscoFrameError
@@ -93,8 +94,9 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return probabilities
 
     def predict(self, X: Any) -> NDArray[Any]:
-        best = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[best])
+        """None where the classifier abstains."""
+        best = best_labels(self.predict_proba(X))
+        return np.asarray((np.append(self.classes_, None) if len(self.classes_) in best else self.classes_)[best])
 
     def _set_option(self, path: list[str], value: Any) -> None:
         name, registry = path[0], self.registry or Registry()

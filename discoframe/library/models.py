@@ -6,7 +6,7 @@ from typing import Any
 from attrs import evolve
 
 from discoframe.data.funnel import Stage, why_empty
-from discoframe.data.labels import normal
+from discoframe.data.labels import best_labels, normal
 from discoframe.data.pairset import PairSet
 from discoframe.errors import DiscoFrameError
 from discoframe.evaluation.metrics import Predictions
@@ -59,17 +59,19 @@ def evaluate(
     pairs: PairInput,
     *,
     by: str | Iterable[str] = (),
+    threshold: float = 0.0,
     jobs: int | None = None,
     registry: Registry | None = None,
 ) -> Scores:
     """Score a model, or a saved one, on labelled pairs. A gold label that the model lacks counts against it.
 
+    So does a pair on which it abstains, or whose best probability is under `threshold`.
     `by` names columns to break the accuracy down by.
     """
     model = model_of_pairs(model, (), registry)
     with Engine(registry, jobs=jobs) as engine:
         gold = require_pairs(labelled(as_pairs(engine, pairs)))
-        predictions, unknown, failures = predictions_of(model, gold, engine)
+        predictions, unknown, failures = predictions_of(model, gold, engine, threshold)
         engine.finish(*failures)
         return evolve(score(predictions, gold, by=[by] if isinstance(by, str) else list(by)), unknown_labels=unknown)
 
@@ -81,7 +83,7 @@ def require_pairs(gold: PairSet) -> PairSet:
 
 
 def predictions_of(
-    model: Model, gold: PairSet, engine: Engine
+    model: Model, gold: PairSet, engine: Engine, threshold: float
 ) -> tuple[Predictions, dict[str, int], tuple[Stage, ...]]:
     """The model's predictions, the gold labels that it lacks, and the counts of annotators' failures."""
     labels = list(map(normal, model.labels))  # An `Estimator` keeps its classes as they are spelt.
@@ -91,4 +93,4 @@ def predictions_of(
             f"{', '.join(model.labels[:8])}. Read the pairs through a label map."
         )
     probabilities, failures = model.run(gold, engine.workers)
-    return Predictions.of(gold, labels, probabilities.argmax(axis=1)), unknown, failures
+    return Predictions.of(gold, labels, best_labels(probabilities, threshold)), unknown, failures

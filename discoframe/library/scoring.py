@@ -56,14 +56,16 @@ def evaluate_predictions(
     return assess_pairs(Path(predictions), files, [by] if isinstance(by, str) else list(by), column).scores
 
 
-def assess_pairs(system: Model | Path, gold: GoldFiles, by: Sequence[str], column: str | None) -> Assessment:
+def assess_pairs(
+    system: Model | Path, gold: GoldFiles, by: Sequence[str], column: str | None, threshold: float = 0.0
+) -> Assessment:
     sets = gold.pairs()
     pairs = require_pairs(joined(list(sets.values())))
     if isinstance(system, Path):
         predictions, unknown = Predictions.named(pairs, [predicted_labels(system, gold, column)]), dict[str, int]()
         failures: tuple[Stage, ...] = ()
     else:
-        predictions, unknown, failures = predictions_of(system, pairs, gold.engine)
+        predictions, unknown, failures = predictions_of(system, pairs, gold.engine, threshold)
     owners = np.arange(len(sets)).repeat(list(map(len, sets.values())))
     by_file = {
         name: score(predictions.take(owners == number), own, subsets=False)

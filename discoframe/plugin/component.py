@@ -12,7 +12,7 @@ from discoframe.data.pair import Drop
 from discoframe.data.sentence import SCOPES, Scope
 from discoframe.errors import DiscoFrameError, PluginError
 from discoframe.plugin.contract import adapted, breach, defined_members
-from discoframe.plugin.kinds import Annotator, BaseComponent
+from discoframe.plugin.kinds import Annotator, BaseComponent, Classifier
 from discoframe.plugin.options import values_of
 from discoframe.plugin.secrets import variables, without_secrets
 from discoframe.plugin.spec import Entry, describe
@@ -52,7 +52,8 @@ class Component(Generic[T]):
 
     @property
     def learns(self) -> bool:
-        return "fit" in self.defined
+        """A classifier that can work either way needs no training when it has its labels."""
+        return "fit" in self.defined and not ("predict" in self.defined and cast(Classifier, self.api).labels)
 
     @property
     def requires(self) -> frozenset[str]:

@@ -206,8 +206,8 @@ class Encoder(BaseComponent):
 class Classifier(BaseComponent):
     """Labels pairs from their views. It has `fit` and `restore`, or `labels` and `predict` if it needs no training.
 
-    All the `Symbols` that it learns from one encoder have one vocabulary: `UNKNOWN`, then the training symbols from
-    the most frequent down.
+    One that has all four is trained only if its `labels` are empty. All the `Symbols` that it learns from one encoder
+    have one vocabulary: `UNKNOWN`, then the training symbols from the most frequent down.
     """
 
     __slots__ = ()
@@ -243,7 +243,7 @@ class Classifier(BaseComponent):
         return ()
 
     def predict(self, views: Sequence[Any]) -> NDArray[np.floating]:
-        """For one that needs no training, a probability for each pair and each of `labels`."""
+        """For one that needs no training, a probability for each pair and each of `labels`. Zeros abstain."""
         raise NotImplementedError
 
     def fit(self, data: Training[Sequence[Any]]) -> FittedClassifier:

@@ -100,7 +100,7 @@ class FittedClassifier(Protocol):
     """What a classifier's `fit` returns. It may also be `Explaining` and `HasFeatures`."""
 
     def predict(self, views: Sequence[Any]) -> NDArray[np.floating]:
-        """A probability for each pair and label, in the order of `Training.labels`."""
+        """A probability for each pair and label, in the order of `Training.labels`. A row of zeros abstains."""
 
     def export(self) -> State:
         """All that `restore` needs."""

@@ -15,7 +15,7 @@ class Reason(NamedTuple):
 
 
 class Explanation(NamedTuple):
-    label: str
+    label: str | None
     scores: dict[str, float]
     rival: str
     """The label with the next highest score."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from discoframe.data.batch import PairBatch
 from discoframe.data.funnel import Stage
-from discoframe.data.labels import normal
+from discoframe.data.labels import best_labels, normal
 from discoframe.data.pairset import PairLike, PairSet
 from discoframe.data.views import View
 from discoframe.errors import DiscoFrameError, located
@@ -32,7 +32,8 @@ _EXPLAINED_AT_ONCE = 256
 
 
 class Prediction(NamedTuple):
-    label: str
+    label: str | None
+    """None where the classifier abstains, or no label reaches the threshold."""
     scores: dict[str, float]
     """A probability for each of the model's labels."""
 
@@ -57,12 +58,12 @@ class Model:
         encoders = " + ".join(encoder.name for encoder in self.recipe.encoders)
         return f"<Model {encoders} → {self.recipe.classifier.name}: {', '.join(self.labels)}>"
 
-    def predict(self, pairs: Iterable[PairLike]) -> list[Prediction]:
-        """A prediction for each pair, in order."""
-        return self.predictions(self.probabilities(pairs))
+    def predict(self, pairs: Iterable[PairLike], threshold: float = 0.0) -> list[Prediction]:
+        """A prediction for each pair, in order. One whose best probability is under `threshold` has no label."""
+        return self.predictions(self.probabilities(pairs), threshold)
 
     def probabilities(self, pairs: Iterable[PairLike], workers: Workers | None = None) -> NDArray[np.float64]:
-        """A row for each pair, and a column for each of `labels`."""
+        """A row for each pair, and a column for each of `labels`. It is all zeros where the classifier abstains."""
         return self.run(pairs if isinstance(pairs, PairSet) else PairSet.of(pairs), workers)[0]
 
     def run(self, pairs: PairSet, workers: Workers | None = None) -> tuple[NDArray[np.float64], tuple[Stage, ...]]:
@@ -70,10 +71,11 @@ class Model:
         prepared = self._prepared(pairs, workers)
         return self.score_views(map(self._views, prepared.batches)), prepared.funnel + encoding_funnel(prepared)
 
-    def predictions(self, probabilities: NDArray[np.float64]) -> list[Prediction]:
+    def predictions(self, probabilities: NDArray[np.float64], threshold: float = 0.0) -> list[Prediction]:
+        names = (*self.labels, None)
         return [
-            Prediction(self.labels[best], dict(zip(self.labels, row, strict=True)))
-            for best, row in zip(probabilities.argmax(axis=1).tolist(), probabilities.tolist(), strict=True)
+            Prediction(names[best], dict(zip(self.labels, row, strict=True)))
+            for best, row in zip(best_labels(probabilities, threshold).tolist(), probabilities.tolist(), strict=True)
         ]
 
     def score_views(self, batches: Iterable[Sequence[View]]) -> NDArray[np.float64]:
@@ -87,7 +89,7 @@ class Model:
         probabilities = np.concatenate(parts)
         if self.reweighting:
             probabilities *= self.reweighting
-            probabilities /= probabilities.sum(axis=1, keepdims=True)
+            probabilities /= probabilities.sum(axis=1, keepdims=True).clip(1e-300)
         return probabilities
 
     def explain(self, pair: PairLike, top: int = 10) -> Explanation:
@@ -159,7 +161,10 @@ class Model:
         """Internal: the model of a classifier that needs no training."""
         for component in () if encodings else reversed(recipe.components):
             if component.checked().learns:
-                raise DiscoFrameError(f"{component} must be trained first. Run: discoframe train PAIRS -o MODEL")
+                unless = ', unless its option "labels" is set' if "labels" in component.options else ""
+                raise DiscoFrameError(
+                    f"{component} must be trained first{unless}. Run: discoframe train PAIRS -o MODEL"
+                )
         encodings = encodings or [Encoding(encoder, encoder.api) for encoder in recipe.encoders]
         labels = tuple(map(normal, recipe.classifier.api.labels))
         return cls(labels, recipe.on(Workers()), tuple(encodings), recipe.classifier.api)

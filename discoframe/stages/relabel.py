@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from discoframe.data.funnel import Stage
+from discoframe.data.labels import best_labels
 from discoframe.errors import DiscoFrameError, suggest
 from discoframe.files.source import Source
 from discoframe.plugin.component import Choice
@@ -33,11 +34,12 @@ def output_format(registry: Registry, form: str | None, output: Path | None) -> 
 
 
 def relabelled(
-    engine: Engine, model: Model, paths: Iterable[PathLike], form: str, reader: Choice | None
+    engine: Engine, model: Model, paths: Iterable[PathLike], form: str, reader: Choice | None, threshold: float = 0.0
 ) -> tuple[list[str], tuple[Stage, ...]]:
     """The input's lines with predicted labels, and the funnel of reading them.
 
-    Every row comes out. One that the reader would leave out gets the label of a pair with no text.
+    Every row comes out. One that the reader would leave out gets the label of a pair with no text, and
+    an abstention is written as `_`.
     """
     inputs = find_inputs(engine, paths, "pairs", reader or form)
     component = inputs.files[0][1]
@@ -45,7 +47,8 @@ def relabelled(
         raise DiscoFrameError(f"predictions as {form} repeat the input's rows, so the reader must be {form} too.")
     pairs = ReadingJob(engine, inputs).every_row()
     probabilities, failures = model.run(pairs, engine.workers)
-    labels = [model.labels[best] for best in probabilities.argmax(axis=1).tolist()]
+    names = (*model.labels, "_")
+    labels = [names[best] for best in best_labels(probabilities, threshold).tolist()]
     with component.blamed():
         return list(component.api.relabel([source for source, _ in inputs.files], labels)), (*pairs.funnel, *failures)
 
