@@ -27,6 +27,7 @@ _LEAST_IMITATED = 0.06
 @frozen(kw_only=True)
 class Schedule:
     rate: float
+    last_rate: float = 0.0
     batch_words: int
     seed: int
     progress: Callable[[int, int, str], None]
@@ -46,8 +47,11 @@ def trained(
     with seeded([schedule.seed], device):
         network = networks.build(start)
         network.linker.add_senses(len(inventory.senses))
+        if "model" in start["shape"]:
+            network.encoder.speed_up(device)
         random = np.random.default_rng(schedule.seed)
-        learn(network.to(device), passes, schedule.rate, schedule.batch_words, random, schedule.progress)
+        rates = schedule.rate, schedule.last_rate
+        learn(network.to(device), passes, rates, schedule.batch_words, random, schedule.progress)
     state = {**start, **inventory.export(), **networks.weights(network)}
     if "model" not in state["shape"]:
         from discoframe_plugins.parsers.neural.exporting import graphs

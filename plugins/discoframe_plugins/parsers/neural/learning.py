@@ -20,12 +20,13 @@ _WORDS_PER_RELATION = 16
 def learn(
     network: Network,
     passes: Sequence[Sequence[Reading]],
-    rate: float,
+    rates: tuple[float, float],
     batch_words: int,
     random: np.random.Generator,
     progress: Callable[[int, int, str], None],
 ) -> None:
-    """AdamW, at a rate that rises and then falls in a straight line to nothing."""
+    """AdamW, at a rate that rises to the first of `rates` and then falls in a straight line to the second."""
+    rate, last_rate = rates
     batches = [batch for targets in passes for batch in _batches(targets, batch_words, random)]
     trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     taught = next((target.vectors for batch in batches for target in batch if target.vectors is not None), None)
@@ -36,7 +37,7 @@ def learn(
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
     steps = max(len(batches), 1)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / (_WARM_UP * steps + 1), 1 - step / steps)
+        optimiser, lambda step: min((step + 1) / (_WARM_UP * steps + 1), 1 - step / steps * (1 - last_rate / rate))
     )
     network.train()
     for step, batch in enumerate(batches, 1):

@@ -48,6 +48,7 @@ def weights(network: Network) -> dict[str, Any]:
 def torch_runner(state: df.State) -> Runner:
     network, device = build(state), best_device(gpu=True)
     network.encoder.merge_adapter()
+    network.encoder.speed_up(device)
     network.to(device)
 
     def step(module: torch.nn.Module) -> Step:

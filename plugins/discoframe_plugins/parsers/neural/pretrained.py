@@ -12,7 +12,7 @@ from torch import Tensor, nn
 import discoframe as df
 from discoframe_plugins.huggingface import hub
 from discoframe_plugins.huggingface.backbone import Backbone
-from discoframe_plugins.huggingface.hardware import CPU
+from discoframe_plugins.huggingface.hardware import CPU, has_bfloat16
 from discoframe_plugins.parsers.neural.words import NEW_LINE, Words, spelled
 
 _MOST_PIECES = 6
@@ -64,7 +64,8 @@ class _Adapted(nn.Module):  # type: ignore[misc]
 
     def forward(self, values: Tensor) -> Tensor:
         flat = values.flatten(0, -2)
-        return self.fixed(flat).addmm_(self.down(flat), self.up.weight.T).unflatten(0, values.shape[:-1])
+        down, up = (each.weight.T.to(flat.dtype) for each in (self.down, self.up))
+        return self.fixed(flat).addmm_(flat @ down, up).unflatten(0, values.shape[:-1])
 
     def merged(self) -> nn.Linear:
         self.fixed.weight.data = self.fixed.weight + self.up.weight.detach() @ self.down.weight.detach()
@@ -116,8 +117,14 @@ class PretrainedEncoder(nn.Module):  # type: ignore[misc]
                 if isinstance(child, _Adapted):
                     setattr(parent, name, child.merged())
 
+    def speed_up(self, device: torch.device) -> None:
+        """Where the hardware has bfloat16, round the fixed weights to it once and for all."""
+        for weight in self.body.parameters():
+            if has_bfloat16(device) and not weight.requires_grad:
+                weight.data = weight.bfloat16()
+
     def forward(self, ids: Tensor, present: Tensor, firsts: Tensor, gaps: Tensor) -> Tensor:
-        pieces = self.body(input_ids=ids, attention_mask=present)[0]
+        pieces = self.body(input_ids=ids, attention_mask=present)[0].float()
         words = pieces.gather(1, firsts[..., None].expand(-1, -1, pieces.shape[2]))
         words = (self.narrow(self.dropout(words)) + self.gap(gaps)) * (firsts > 0)[..., None]
         padded = nn.functional.pad(words, (0, 0, 1, 1))
