@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from discoframe.data.funnel import Stage
+from discoframe.data.funnel import Stage, totals
 from discoframe.data.memo import Memo
 from discoframe.errors import located
 from discoframe.evaluation.columns import column_codes
@@ -80,7 +80,7 @@ def _final_model(cell: Cell, cells: Sequence[Cell], memo: Memo) -> Model:
 
 def _funnel(cell: Cell, split: Split, of_folds: Sequence[Stage]) -> list[Stage]:
     shown = [stage for stage in of_folds if stage.dropped or "filter" in stage.name]
-    late = [stage if stage.data in cell.data else evolve(stage, data=cell.config.train) for stage in shown]
+    late = totals((stage if stage.data in cell.data else evolve(stage, data=cell.config.train) for stage in shown), "")
     rest = [
         stage for sets in (split.others, split.tests, split.dev) for pairs in sets.values() for stage in pairs.funnel
     ]
