@@ -17,7 +17,7 @@ def best_labels(probabilities: NDArray[np.floating], threshold: float = 0.0) -> 
     """Each row's likeliest column. For a row of zeros, or one that stays under the threshold, the number of columns."""
     highest = probabilities.max(axis=1)
     abstains = ~probabilities.any(axis=1) | (highest < threshold if threshold else False)
-    return np.where(abstains, probabilities.shape[1], probabilities.argmax(axis=1))
+    return np.asarray(np.where(abstains, probabilities.shape[1], probabilities.argmax(axis=1)))
 
 
 @lru_cache(maxsize=10_000)

@@ -8,7 +8,7 @@ import numpy as np
 from attrs import frozen
 from msgspec.structs import replace
 
-from discoframe.data.funnel import Stage, totals
+from discoframe.data.funnel import Stage
 from discoframe.data.labels import normal
 from discoframe.data.memo import Memo
 from discoframe.data.pairset import PairSet

@@ -96,7 +96,9 @@ class Estimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         """None where the classifier abstains."""
         best = best_labels(self.predict_proba(X))
-        return np.asarray((np.append(self.classes_, None) if len(self.classes_) in best else self.classes_)[best])
+        return np.asarray(
+            (np.array([*self.classes_, None], object) if len(self.classes_) in best else self.classes_)[best]
+        )
 
     def _set_option(self, path: list[str], value: Any) -> None:
         name, registry = path[0], self.registry or Registry()

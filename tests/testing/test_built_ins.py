@@ -7,8 +7,9 @@ from matplotlib.figure import Figure
 import discoframe as df
 from discoframe import testing
 
-ELSEWHERE = {"transformer", "embeddings", "label-shift", "brat"}
-"""tests/plugins/huggingface/test_contract.py checks the first three, with an encoder that is small enough to be quick.
+ELSEWHERE = {"transformer", "embeddings", "label-shift", "cloze", "llm", "brat"}
+"""tests/plugins/huggingface/test_contract.py checks the first four, with an encoder that is small enough to be quick.
+`llm` needs a server: see tests/plugins/llm/test_llm.py.
 `brat` reads two files, and the checks copy only one: see tests/plugins/readers/test_brat.py."""
 ENTRIES = [(entry.kind, entry.name) for entry in df.Registry(installed=False).entries() if entry.name not in ELSEWHERE]
 STRETCH = {"RawText": "Zoë left", "CharacterSpanList": [[0, 8]]}

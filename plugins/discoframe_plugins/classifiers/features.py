@@ -10,6 +10,7 @@ from scipy import sparse
 
 import discoframe as df
 from discoframe_plugins.classifiers.ngrams import Int64s, Occurrences, Text, positions_in
+from discoframe_plugins.classifiers.vectors import holds_vectors
 
 Matrix: TypeAlias = Any
 """A `scipy.sparse.csr_matrix` with a row for each pair."""
@@ -55,21 +56,30 @@ class NGrams:
 
 @frozen(eq=False)
 class Numbers:
-    """The columns of one `Dense` view, each divided by its greatest size in training, which keeps signs and zeros."""
+    """The columns of one `Dense` view, each divided by its greatest size in training, which keeps signs and zeros.
+
+    A view of vectors is standardised instead, and its rows get the length 1 on average,
+    as rows of TF-IDF have. So an estimator's usual regularisation suits both.
+    """
 
     scale: NDArray[np.float64]
+    centre: NDArray[np.float64] | None = None
 
     @classmethod
     def fit(cls, view: df.Dense) -> tuple[Self, Matrix]:
-        sizes = np.abs(view.values, dtype=np.float64).max(axis=0, initial=0, where=np.isfinite(view.values))
-        fitted = cls(np.where(sizes > 0, sizes, 1.0))
+        values, finite, centre = view.values, np.isfinite(view.values), None
+        sizes = np.abs(values, dtype=np.float64).max(axis=0, initial=0, where=finite)
+        if holds_vectors(view) and finite.all():
+            centre = values.mean(axis=0, dtype=np.float64)
+            sizes = values.std(axis=0, dtype=np.float64) * values.shape[1] ** 0.5
+        fitted = cls(np.where(sizes > 0, sizes, 1.0), centre)
         return fitted, fitted.matrix(view)
 
     def matrix(self, view: df.Dense) -> Matrix:
-        return sparse.csr_matrix(view.values / self.scale)
+        return sparse.csr_matrix((view.values if self.centre is None else view.values - self.centre) / self.scale)
 
     def export(self) -> dict[str, Any]:
-        return {"scale": self.scale}
+        return {"scale": self.scale} | ({} if self.centre is None else {"centre": self.centre})
 
 
 @frozen(eq=False)
@@ -108,7 +118,7 @@ class Features:
     @classmethod
     def restore(cls, state: df.State) -> Self:
         states = [{name: state[f"features.{i}.{name}"] for name in names} for i, names in enumerate(state["features"])]
-        return cls([Numbers(each["scale"]) if "scale" in each else NGrams.restore(each) for each in states])
+        return cls([Numbers(**each) if "scale" in each else NGrams.restore(each) for each in states])
 
 
 def _count(view: df.Symbols, keys: list[Int64s], longest: int, min_count: int) -> Matrix:

@@ -1,25 +1,18 @@
 """Vectors from a pretrained encoder that is left as it is."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import ClassVar, Literal
 
-import msgspec
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
-from xxhash import xxh3_128_digest, xxh3_128_hexdigest
 
 import discoframe as df
 from discoframe_plugins.encoders.text import TextEncoder
 from discoframe_plugins.huggingface import hub
+from discoframe_plugins.huggingface.frozen import cached_rows, same_folder, shared
 
-if TYPE_CHECKING:
-    from discoframe_plugins.huggingface.backbone import Backbone
-
-_VERSION = 1
-_STORED_AT_ONCE = 4096
+_VERSION = 2
 
 
 @frozen(kw_only=True)
@@ -53,9 +46,8 @@ class EmbeddingEncoder(df.Encoder):
         return Embeddings(self, hub.fingerprint(hub.find(self.model)))
 
     def restore(self, state: df.State) -> "Embeddings":
-        restored = Embeddings(self, state["fingerprint"])
-        restored.folder()
-        return restored
+        same_folder(self.model, state["fingerprint"])
+        return Embeddings(self, state["fingerprint"])
 
 
 @frozen
@@ -74,46 +66,14 @@ class Embeddings:
     def export(self) -> df.State:
         return {"fingerprint": self.fingerprint}
 
-    def folder(self) -> Path:
-        if hub.fingerprint(folder := hub.find(self.options.model)) != self.fingerprint:
-            raise df.DiscoFrameError(
-                f"the encoder in {folder} is not the one that this model was trained with. "
-                "Put that one back, or train again."
-            )
-        return folder
-
-    def _vectors(self, items: Sequence[tuple[str, ...]]) -> NDArray[np.float32]:
-        if not items:
-            return np.zeros((0, _backbone(self, self.folder()).width), np.float32)
-        keys = {item: xxh3_128_digest(msgspec.msgpack.encode(item)) for item in items}
-        cache = self._cache()
-        found = cache.lookup(keys.values())
-        absent = [item for item, key in keys.items() if key not in found]
-        for start in range(0, len(absent), _STORED_AT_ONCE):
-            part = absent[start : start + _STORED_AT_ONCE]
-            new = {keys[item]: row.tobytes() for item, row in zip(part, self._computed(part), strict=True)}
-            cache.store(new)
-            found |= new
-        return np.frombuffer(bytearray().join([found[keys[item]] for item in items]), np.float32).reshape(
-            len(items), -1
-        )
+    def _vectors(self, items: Sequence[tuple[str, ...]]) -> NDArray[np.floating]:
+        settings = [_VERSION, self.fingerprint, self.options.pooling, self.options.length, self.options.precision]
+        return cached_rows(settings, items, np.float32, self._computed)
 
     def _computed(self, items: Sequence[tuple[str, ...]]) -> NDArray[np.float32]:
-        options, backbone = self.options, _backbone(self, self.folder())
-        sequences = backbone.tokenise(list(zip(*items, strict=True)), options.length)
-        vectors = backbone.vectors(sequences, options.precision == "bfloat16", options.pooling)
+        options = self.options
+        same_folder(options.model, self.fingerprint)
+        backbone, bfloat16 = shared(options.model, options.precision, options.gpu)
+        sequences = backbone.tokenise(list(zip(*items, strict=True)), options.length) if items else []
+        vectors = backbone.vectors(sequences, bfloat16, options.pooling)
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12), np.float32)
-
-    def _cache(self) -> df.Cache:
-        settings = [_VERSION, self.fingerprint, self.options.pooling, self.options.length, self.options.precision]
-        name = xxh3_128_hexdigest(msgspec.json.encode(settings))
-        return df.Cache(f"embeddings/{name}", "the cache of embeddings")
-
-
-@lru_cache(maxsize=2)
-def _backbone(embeddings: Embeddings, folder: Path) -> "Backbone":
-    """PyTorch is imported only once a vector is missing from the cache."""
-    from discoframe_plugins.huggingface.backbone import Backbone
-    from discoframe_plugins.huggingface.hardware import best_device
-
-    return Backbone.load(folder, best_device(embeddings.options.gpu))

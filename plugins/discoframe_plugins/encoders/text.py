@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import ClassVar
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 import discoframe as df
 from discoframe_plugins.annotators.basic.tokens import split_word
@@ -43,9 +43,24 @@ class TextEncoder(df.Encoder):
 
     same_edges: bool = df.option(True, "Start every span with a capital, and trim the punctuation at its edges.")
     same_spacing: bool = df.option(True, "Write tokenised and running text alike, with plain quotes.")
+    context: int = df.option(0, "How many of the pair's neighbouring sentences to give on either side.", minimum=0)
+    cue: bool = df.option(False, "Put a cue that was cut out back before its span.")
+
+    @property
+    def sees_cue(self) -> bool:
+        return self.cue
 
     def encode(self, pairs: df.PairBatch) -> df.Texts:
-        return df.Texts(*(list(map(self.written, pairs.column(side))) for side in ("left", "right")))
+        sides = pairs.columns(["left", "right"])
+        if self.cue and len(pairs):
+            sides = list(zip(*map(_with_cue, *sides, *pairs.columns(["cue", "ranges"])), strict=True))
+        spans = [list(map(self.written, side)) for side in sides]
+        if not self.context:
+            return df.Texts(*spans)
+        around, whole = [each or df.Neighbours() for each in pairs.column("neighbours")], evolve(self, same_edges=False)
+        before = [whole.written(" ".join(each.before[-self.context :])) for each in around]
+        after = [whole.written(" ".join(each.after[: self.context])) for each in around]
+        return df.Texts(spans[0], spans[1], before, after)
 
     def written(self, text: str) -> str:
         if self.same_spacing:
@@ -55,6 +70,19 @@ class TextEncoder(df.Encoder):
         if self.same_spacing:
             text = "".join(_spaced(list(_tokens(text))))
         return text[:1].upper() + text[1:] if self.same_edges else text
+
+
+def _with_cue(left: str, right: str, cue: str | None, ranges: df.Ranges | None) -> tuple[str, str]:
+    """A cue that opened the left span goes back there, and any other before the right one."""
+    if not cue:
+        return left, right
+    if ranges and ranges.cue and ranges.left and ranges.right:
+        start, end = ranges.cue[0]
+        if any(first <= start and end <= last for first, last in ranges.left + ranges.right):
+            return left, right
+        if end <= ranges.left[0][0]:
+            return f"{cue} {left}", right
+    return left, right if f"{right.lower()} ".startswith((f"{cue} ", f"{cue},")) else f"{cue} {right}"
 
 
 def _tokens(text: str) -> Iterator[str]:

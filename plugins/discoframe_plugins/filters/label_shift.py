@@ -47,7 +47,7 @@ class LabelShiftFilter(df.Filter):
             )
         texts = [batch.of([TextEncoder().encode(batch.inputs)]) for batch in data.batches]
         training = df.Training(batches=texts, labels=data.labels, seed=data.seed, progress=data.progress)
-        classifier = Transformer(model=self.model, epochs=self.epochs, rate=self.rate, gpu=self.gpu)
+        classifier = Transformer(model=self.model, epochs=self.epochs, rate=self.rate, gpu=self.gpu, precision="auto")
         fitted = Thresholds(classifier.fit(training), {}, {})
         cosines, by_label = fitted.measured(each for each, _ in cued), defaultdict(list)
         for each, label in cued:
@@ -98,7 +98,7 @@ class Thresholds:
         distinct = dict.fromkeys(pairs)
         cosines = {each: self.known[each] for each in distinct if each in self.known}
         if new := [each for each in distinct if each not in cosines]:
-            sides = (list(zip(*[each.texts(with_cue) for each in new], strict=True)) for with_cue in (True, False))
+            sides = (df.Texts(*zip(*[each.texts(with_cue) for each in new], strict=True)) for with_cue in (True, False))
             marked, bare = map(self.network.vectors, sides)
             norms = np.linalg.norm(marked, axis=1) * np.linalg.norm(bare, axis=1)
             cosines |= zip(new, (np.einsum("ij,ij->i", marked, bare) / norms).tolist(), strict=True)

@@ -22,6 +22,13 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cuda" and bool(torch.cuda.is_bf16_supported(including_emulation=False))
 
 
+def round_fixed_weights(network: torch.nn.Module) -> None:
+    """Keep the weights that are not trained in bfloat16, so that no batch need cast them."""
+    for weight in network.parameters():
+        if not weight.requires_grad:
+            weight.data = weight.bfloat16()
+
+
 @contextmanager
 def seeded(seed: Sequence[int], device: torch.device = CPU) -> Iterator[None]:
     """Make initial weights and dropout depend on `seed` alone, and leave the caller's random state as it was."""

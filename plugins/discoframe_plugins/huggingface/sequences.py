@@ -35,12 +35,8 @@ class Sequencer:
         room = length - sum(len(ids) for side, _, ids in frame if side is None)
         sequences = []
         for start in range(0, len(sides[0]), _CHUNK):
-            encoded = [
-                self._tokenizer.encode_batch_fast(list(texts[start : start + _CHUNK]), add_special_tokens=False)
-                for texts in sides
-            ]
-            for each in zip(*encoded, strict=True):
-                spans = shortened([span.ids for span in each], room)
+            for each in zip(*[self.ids(texts[start : start + _CHUNK]) for texts in sides], strict=True):
+                spans = shortened(each, room)
                 ids, segments = [], []
                 for side, segment, fixed in frame:
                     piece = fixed if side is None else spans[side]
@@ -48,6 +44,21 @@ class Sequencer:
                     segments += [segment] * len(piece)
                 sequences.append(Tokens(np.array(ids, np.int32), np.array(segments, np.int8)))
         return sequences
+
+    def ids(self, texts: Sequence[str]) -> list[list[int]]:
+        """The tokens of each text, without separators."""
+        return [each.ids for each in self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]
+
+    def is_unknown(self, token: int) -> bool:
+        """Whether the token stands for text that the vocabulary lacks."""
+        added = self._tokenizer.get_added_tokens_decoder().get(token)
+        return bool(added and added.special)
+
+    def edges(self) -> tuple[list[int], list[int]]:
+        """The separators before and after a single text."""
+        runs = self._frame(1)
+        first, last = ([] if side is not None else ids for side, _, ids in (runs[0], runs[-1]))
+        return first, last
 
     def _frame(self, spans: int) -> list[tuple[int | None, int, list[int]]]:
         """Each run of the model's layout: its span, or None for separators; its segment; and its ids."""

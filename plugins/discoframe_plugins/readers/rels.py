@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from attrs import frozen
 
@@ -22,11 +22,18 @@ class RelsReader(Masking):
     """
 
     label: str = df.option("label", "The column of the label, such as `orig_label` for the finest senses.")
+    neighbours: int = df.option(
+        0, "Give each pair up to so many sentences from either side, as far as other rows hold them.", minimum=0
+    )
 
     def read(self, source: df.Source) -> Iterator[df.Record | df.Drop]:
-        for header, cells in self._rows(source):
-            row = dict(zip(header, cells, strict=False))
-            yield df.Drop("repeats the header") if row["unit1_txt"] == "unit1_txt" else self._record(row)
+        rows: Iterable[dict[str, str]] = (dict(zip(*each, strict=False)) for each in self._rows(source))
+        sentences = _Sentences(rows := list(rows)) if self.neighbours else None
+        for row in rows:
+            record = df.Drop("repeats the header") if row["unit1_txt"] == "unit1_txt" else self._record(row)
+            if sentences and isinstance(record, df.Record):
+                record.neighbours = sentences.around(row, self.neighbours)
+            yield record
 
     def relabel(self, sources: Sequence[df.Source], labels: Iterable[str]) -> Iterator[str]:
         """The files as one, with `labels` in the last column, which is the one that DISRPT's scorer reads.
@@ -98,6 +105,36 @@ class RelsReader(Masking):
                 # Token numbers that do not fit the words, as with multiword tokens, leave the pair its own context.
                 return record
         return record
+
+
+class _Sentences:
+    """The sentences that a file's rows lie in, by their document and their first or last token."""
+
+    def __init__(self, rows: Iterable[Mapping[str, str]]) -> None:
+        self._next: dict[tuple[str | None, int, int], tuple[int, str]] = {}
+        for row in rows:
+            for first, last, text in self._of(row):
+                self._next[row.get("doc"), first - 1, 1] = last, text
+                self._next[row.get("doc"), last + 1, -1] = first, text
+
+    def around(self, row: Mapping[str, str], count: int) -> df.Neighbours | None:
+        def walk(token: int, step: int) -> Iterator[str]:
+            while found := self._next.get((row.get("doc"), token, step)):
+                token, text = found
+                yield text
+
+        if not (own := self._of(row)):
+            return None
+        before, after = walk(min(own)[0], -1), walk(max(own)[1], 1)
+        return df.Neighbours(tuple(islice(before, count))[::-1], tuple(islice(after, count)))
+
+    @staticmethod
+    def _of(row: Mapping[str, str]) -> list[tuple[int, int, str]]:
+        try:
+            found = [(_token_ranges(row[tokens]), row[words]) for tokens, words, _ in _UNITS]
+        except (KeyError, ValueError):
+            return []
+        return [(ranges[0][0], ranges[-1][1], text) for ranges, text in found]
 
 
 def _fits_2025(cells: list[str]) -> bool:

@@ -24,12 +24,21 @@ def minilm():
     return MINILM
 
 
+@pytest.fixture
+def roberta():
+    from discoframe_plugins.huggingface.hub import FINE_TUNED, locate
+
+    if not locate(FINE_TUNED):
+        pytest.skip("run: discoframe fetch huggingface")
+    return FINE_TUNED
+
+
 @pytest.fixture(scope="session")
 def make_encoder(tmp_path_factory):
     """Save a real encoder of small layers, with random weights and a vocabulary of letters and a few words."""
     transformers = pytest.importorskip("transformers", reason="the transformers extra is not installed")
 
-    def make(kind="bert", seed=0, layers=1):
+    def make(kind="bert", seed=0, layers=1, head=False):
         folder = tmp_path_factory.mktemp(kind)
         words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "markcause", "markcontrast", "head", "dependent"]
         words += [*string.ascii_lowercase, *string.punctuation]
@@ -38,7 +47,9 @@ def make_encoder(tmp_path_factory):
         ids = {"vocab_size": len(words), "pad_token_id": 0, "bos_token_id": 2, "eos_token_id": 3}
         config = transformers.AutoConfig.for_model(kind, max_position_embeddings=66, **sizes, **ids)
         transformers.set_seed(seed)
-        transformers.AutoModel.from_config(config).save_pretrained(folder)
+        (transformers.AutoModelForMaskedLM if head else transformers.AutoModel).from_config(config).save_pretrained(
+            folder
+        )
         return folder
 
     return make

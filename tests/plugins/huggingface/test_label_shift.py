@@ -34,7 +34,7 @@ def test_the_threshold_is_each_labels_mean_cosine_with_the_cue_where_it_stood(ti
         left, right = pair.left.text, pair.right.text
         lefts = [left, f"because {left}" if pair.cue == "because" else left]
         rights = [right, f"but {right}" if pair.cue == "but" else right]
-        bare, marked = fitted.network.vectors([lefts, rights])
+        bare, marked = fitted.network.vectors(df.Texts(lefts, rights))
         return bare @ marked / np.linalg.norm(bare) / np.linalg.norm(marked)
 
     assert len(pairs) == 8 and fitted.means.keys() == {"cause", "contrast"}

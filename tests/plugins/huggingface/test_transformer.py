@@ -100,6 +100,36 @@ def test_it_learns_in_either_precision(quick, make_pairs, precision):
     assert accuracy(evolve(quick, precision=precision).fit(training(make_pairs(200))), make_pairs(seed=1)) > 0.95
 
 
+@pytest.mark.parametrize("options", [{"cloze": True}, {"rank": 8}, {"cloze": True, "rank": 8, "precision": "bfloat16"}])
+def test_it_learns_at_the_gap_and_through_adapters(quick, make_pairs, options):
+    fitted = evolve(quick, epochs=10, **options).fit(training(make_pairs(200)))
+    assert accuracy(pickle.loads(pickle.dumps(fitted)), make_pairs(seed=1)) > 0.95
+
+
+def test_adapters_change_only_the_matrices_of_their_layers_and_resume(quick, make_encoder, make_pairs, steps):
+    whole, data = evolve(quick, model=str(make_encoder(layers=2)), epochs=2), training(make_pairs(40))
+    adapted, before = evolve(whole, rank=2, fixed_layers=1, checkpoint=0), contents(evolve(whole, rate=0).fit(data))
+    steps.stop_at = steps.taken + 4
+    with pytest.raises(KeyboardInterrupt):
+        adapted.fit(data)
+    steps.stop_at = None
+    after = contents(adapted.fit(data))
+    changed = [key for key in after if key.startswith("encoder.") and after[key] != before[key]]
+    assert len(changed) == 6 and all(".1." in key and key.endswith(".weight") for key in changed)
+    assert after.keys() == before.keys() and after == contents(evolve(adapted, checkpoint=None).fit(data))
+
+
+def test_the_neighbouring_sentences_reach_the_network(quick, make_pairs):
+    rows = [
+        row | {"left": "b", "right": "c", "neighbours": {"before": ["d", f"mark{row['label']}"]}}
+        for row in make_pairs(300)
+    ]
+    model = df.train(rows[:200], encoders=["text:context=1"], classifier=evolve(quick, cloze=True), jobs=1)
+    assert df.evaluate(model, rows[200:], jobs=1).accuracy > 0.95
+    with pytest.raises(df.DiscoFrameError, match="only with cloze=true"):
+        df.train(rows, encoders=["text:context=1"], classifier=quick, jobs=1)
+
+
 def test_the_end_of_the_right_span_counts_however_long_both_are(quick, make_pairs):
     def lengthened(rows):
         return [row | {"left": row["left"] * 9, "right": "bcd fgl " * 30 + row["right"]} for row in rows]
@@ -152,7 +182,7 @@ def test_connectives_teach_the_encoder_and_are_no_part_of_the_model(quick, make_
     def separation(cue_weight):
         fitted = evolve(quick, cue_weight=cue_weight, epochs=1, batch=4).fit(training(cued))
         assert len(fitted.head) == 2
-        return np.linalg.norm(np.subtract(*fitted.vectors([["b", "b"], ["markcause", "markcontrast"]])))
+        return np.linalg.norm(np.subtract(*fitted.vectors(df.Texts(["b", "b"], ["markcause", "markcontrast"]))))
 
     assert separation(1.0) > 2 * separation(0.0)
 
@@ -250,7 +280,7 @@ def test_a_checkpoint_that_is_cut_short_or_cannot_be_written_costs_no_training(q
 
 def test_predictions_do_not_depend_on_batch_thread_or_process(quick, make_pairs):
     rows = make_pairs(40)
-    fitted = quick.fit(training(rows))
+    fitted = evolve(quick, precision="auto").fit(training(rows))
     together = fitted.predict(examples(rows).inputs)
     with ThreadPoolExecutor(4) as threads:
         alone = list(threads.map(lambda row: fitted.predict(examples([row]).inputs)[0], rows))

@@ -11,6 +11,7 @@ from discoframe_plugins.classifiers.calibration import inner_split
 from discoframe_plugins.classifiers.linear.columns import Columns, chunks, part, split
 from discoframe_plugins.classifiers.linear.templates import MOST_VIEWS, Templates
 from discoframe_plugins.classifiers.linear.weights import Weights
+from discoframe_plugins.classifiers.vectors import holds_vectors
 
 _COSTS = {"logistic": (0.2, 0.6, 2.0, 6.0), "hinge": (0.01, 0.03, 0.1, 0.3)}
 """What `auto` tries. With too few pairs to choose on, it takes the last but one."""
@@ -73,13 +74,19 @@ class Linear(df.Classifier):
 
         masks = zip(inner_split(data.batches, data.seed), data.batches, strict=True)
         held = np.concatenate([mask[batch.weights > 0] for mask, batch in masks])
-        cost, scale = _COSTS[self.loss][-2] if self.cost == "auto" else self.cost, 1.0
+        costs = self._costs(split(parts[0])[1])
+        cost, scale = costs[-2] if self.cost == "auto" else self.cost, 1.0
         if (self.cost == "auto" or self.calibrate) and min(held.sum(), (~held).sum()) >= _FEWEST_HELD_OUT:
-            cost, scale = problem.tune(_COSTS[self.loss] if self.cost == "auto" else [cost], held)
+            cost, scale = problem.tune(costs if self.cost == "auto" else [cost], held)
         return Weights.of(columns, scale * problem.solve(cost, np.arange(len(labels))), parts[0])
 
     def restore(self, state: df.State) -> Weights:
         return Weights.restore(state, self._templates(len(state["vocabularies"]), state.get("empty", ())))
+
+    def _costs(self, dense: Sequence[df.Dense]) -> list[float]:
+        """Each pair has every column of a vector, so several views of vectors need a lower cost than one."""
+        vectors = sum(map(holds_vectors, dense))
+        return [cost / max(vectors, 1) for cost in _COSTS[self.loss]]
 
     def _templates(self, views: int, empty: Sequence[int]) -> Templates:
         if views > MOST_VIEWS:

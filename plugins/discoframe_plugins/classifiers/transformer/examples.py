@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 import discoframe as df
 from discoframe_plugins.classifiers.calibration import inner_split
-from discoframe_plugins.classifiers.transformer.fitted import marked
+from discoframe_plugins.classifiers.transformer.fitted import marked, tokenised
+from discoframe_plugins.classifiers.transformer.options import Options
 from discoframe_plugins.huggingface.backbone import Backbone
 from discoframe_plugins.huggingface.sequences import Tokens, lengths_of
 
@@ -28,12 +29,16 @@ class Tokenised:
     """Each pair's connective by its rank in frequency, or `NO_CUE`."""
 
     @classmethod
-    def of(cls, batches: Sequence[df.Examples[Sequence[df.View]]], backbone: Backbone, length: int) -> Self:
+    def of(cls, batches: Sequence[df.Examples[Sequence[df.View]]], backbone: Backbone, options: Options) -> Self:
         cues = [cue for batch in batches for cue in batch.cues]
         commonest = Counter(sorted(filter(None, cues))).most_common(_MOST_CUES)
         ranks: dict[str | None, int] = {cue: rank for rank, (cue, _) in enumerate(commonest)}
         return cls(
-            [sequence for batch in batches for sequence in backbone.tokenise(marked(batch.inputs), length)],
+            [
+                sequence
+                for batch in batches
+                for sequence in tokenised(marked(batch.inputs, options.cloze), backbone, options)
+            ],
             np.concatenate([batch.labels for batch in batches]),
             np.concatenate([batch.weights for batch in batches]),
             np.array([ranks.get(cue, NO_CUE) for cue in cues], np.int64),
@@ -51,14 +56,14 @@ class Tokenised:
         return [lengths_of(self.sequences), *tokens, self.labels, self.weights, self.cues]
 
 
-def divided(data: df.Training[Sequence[df.View]], backbone: Backbone, length: int) -> tuple[Tokenised, Tokenised]:
+def divided(data: df.Training[Sequence[df.View]], backbone: Backbone, options: Options) -> tuple[Tokenised, Tokenised]:
     """The pairs to train on, and those to stop and calibrate on. Pairs of no weight are in neither."""
-    pairs = Tokenised.of(data.batches, backbone, length)
+    pairs = Tokenised.of(data.batches, backbone, options)
     counted = pairs.weights > 0
     if not counted.any():
         raise df.DiscoFrameError("every training pair has the weight 0. Give some of them more.")
     if any(len(batch.labels) for batch in data.dev):
-        dev = Tokenised.of(data.dev, backbone, length)
+        dev = Tokenised.of(data.dev, backbone, options)
         return pairs.take(np.flatnonzero(counted)), dev.take(np.flatnonzero(dev.weights > 0))
     held = np.concatenate(inner_split(data.batches, data.seed, min(len(pairs) // 10, _MOST_HELD_OUT)))
     # A label with no other pairs could never be learnt.

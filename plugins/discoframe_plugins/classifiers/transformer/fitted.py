@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 import discoframe as df
 from discoframe_plugins.classifiers.calibration import softmax
 from discoframe_plugins.classifiers.transformer.options import Options
-from discoframe_plugins.huggingface.backbone import Backbone
-from discoframe_plugins.huggingface.hardware import best_device
+from discoframe_plugins.huggingface.backbone import Backbone, Pooling
+from discoframe_plugins.huggingface.hardware import best_device, has_bfloat16
+from discoframe_plugins.huggingface.sequences import Tokens
 
 
 @frozen(eq=False)
@@ -31,12 +32,13 @@ class FineTuned:
         return cls(options, backbone, tuple(state["labels"]), state["head"], state["scale"], state["losses"])
 
     def predict(self, views: Sequence[df.View]) -> NDArray[np.float64]:
-        return softmax(self.scale * scores_of(self.vectors(marked(views)), self.head))
+        return softmax(self.scale * scores_of(self.vectors(marked(views, self.options.cloze)), self.head))
 
-    def vectors(self, sides: Sequence[Sequence[str]]) -> NDArray[np.float32]:
-        """What the head sees of each pair, given the left and the right texts."""
-        sequences = self.backbone.tokenise(sides, self.options.length)
-        return self.backbone.vectors(sequences, self.options.precision == "bfloat16")
+    def vectors(self, texts: df.Texts) -> NDArray[np.float32]:
+        """What the head sees of each pair."""
+        precision = self.options.precision
+        bfloat16 = has_bfloat16(self.backbone.device) if precision == "fastest" else precision == "bfloat16"
+        return self.backbone.vectors(tokenised(texts, self.backbone, self.options), bfloat16, pooling(self.options))
 
     def export(self) -> df.State:
         own = {"labels": list(self.labels), "head": self.head, "scale": self.scale, "losses": list(self.losses)}
@@ -51,8 +53,20 @@ def scores_of(vectors: NDArray[np.float32], head: NDArray[np.float32]) -> NDArra
     return np.asarray(vectors.astype(np.float64) @ head[:, :-1].T + head[:, -1])
 
 
-def marked(views: Sequence[df.View]) -> tuple[list[str], list[str]]:
-    """The left and the right texts, each after its symbols."""
+def pooling(options: Options) -> Pooling:
+    return "mask" if options.cloze else "mean"
+
+
+def tokenised(texts: df.Texts, backbone: Backbone, options: Options) -> list[Tokens]:
+    if options.cloze:
+        return [each.tokens for each in backbone.gap_writer(options.template, options.length)(texts)]
+    if texts.before:
+        raise df.DiscoFrameError("transformer reads the neighbouring sentences only with cloze=true. Set that too.")
+    return backbone.tokenise([texts.left, texts.right], options.length)
+
+
+def marked(views: Sequence[df.View], cloze: bool = False) -> df.Texts:
+    """The texts, each span after its symbols. With `cloze`, the right span's follow it, to keep the gap clear."""
     texts = [view for view in views if isinstance(view, df.Texts)]
     symbols = [view for view in views if isinstance(view, df.Symbols)]
     sides: tuple[list[str], list[str]] = [], []
@@ -60,5 +74,6 @@ def marked(views: Sequence[df.View]) -> tuple[list[str], list[str]]:
         spans = zip(*[(view.left[row], view.right[row]) for view in texts], strict=True)
         for side, span in enumerate(spans):
             markers = " ".join([symbol for view in symbols for symbol in view[row][side] if symbol != df.UNKNOWN])
-            sides[side].append(" ".join([f"{markers}:", *span] if markers else span))
-    return sides
+            parts = [*span, f"({markers})"] if cloze and side else [f"{markers}:", *span]
+            sides[side].append(" ".join(parts if markers else span))
+    return df.Texts(*sides, texts[0].before, texts[0].after)

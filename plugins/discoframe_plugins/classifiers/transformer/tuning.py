@@ -15,18 +15,20 @@ import discoframe as df
 from discoframe_plugins.classifiers.calibration import fit_scale, softmax
 from discoframe_plugins.classifiers.transformer import checkpoints
 from discoframe_plugins.classifiers.transformer.examples import NO_CUE, Tokenised, divided
-from discoframe_plugins.classifiers.transformer.fitted import FineTuned, scores_of
+from discoframe_plugins.classifiers.transformer.fitted import FineTuned, pooling, scores_of
 from discoframe_plugins.classifiers.transformer.options import Options
 from discoframe_plugins.huggingface import hub
+from discoframe_plugins.huggingface.adapters import add_adapters, merge_adapters, relative_rate
 from discoframe_plugins.huggingface.backbone import Backbone
 from discoframe_plugins.huggingface.hardware import best_device, has_bfloat16, seeded
 from discoframe_plugins.huggingface.sequences import lengths_of, shuffled_batches
 
-_VERSION = 2
+_VERSION = 3
 """Raise it when the same data and options would train another model, so that old checkpoints are passed over."""
 
 _WARM_UP = 0.06
 _DECAY = 0.01
+_ADAPTER_RATE = 1e-3
 _HEAD_RATE = 10
 """The head starts from nothing, so it learns this many times as fast as the encoder."""
 
@@ -34,7 +36,7 @@ _HEAD_RATE = 10
 def fine_tune(options: Options, data: df.Training[Sequence[df.View]]) -> FineTuned:
     device, start = best_device(options.gpu), data.start
     backbone = Backbone.restore(start.export(), device) if start else Backbone.load(hub.find(options.model), device)
-    train, held = divided(data, backbone, options.length)
+    train, held = divided(data, backbone, options)
     size = len(data.labels)
     # After the labels' rows come those of the connectives, which only training uses.
     rows = size + (train.cues.max() + 1 if options.cue_weight else 0)
@@ -42,12 +44,17 @@ def fine_tune(options: Options, data: df.Training[Sequence[df.View]]) -> FineTun
     for row, label in enumerate(data.labels):
         if start and label in start.labels:
             head[row] = start.head[start.labels.index(label)]
-    if options.fixed_layers is not None:
+    if options.rank:
+        with seeded([data.seed, 0]):
+            add_adapters(backbone.network, backbone.layers_from(options.fixed_layers or 0), options.rank)
+    elif options.fixed_layers is not None:
         backbone.fix(options.fixed_layers)
     # A first stage's checkpoint must serve whatever comes after it.
     stage = evolve(options, epochs=(start and options.later_epochs) or options.epochs, later_epochs=None)
     tuner = _Tuner(stage, backbone, head, size, train, held, data.seed)
     tuner.run(data.progress)
+    merge_adapters(backbone.network)
+    backbone.network.requires_grad_(True)
     return FineTuned(options, backbone, data.labels, tuner.label_head(), tuner.progress.scale, tuner.progress.losses)
 
 
@@ -81,10 +88,11 @@ class _Tuner:
             held,
             seed,
         )
-        self.bfloat16 = (
-            has_bfloat16(backbone.device) if options.precision == "auto" else options.precision == "bfloat16"
+        self.bfloat16 = options.precision == "bfloat16" or (
+            options.precision != "float32" and has_bfloat16(backbone.device)
         )
-        self.rate = min(2.5e-5 * (768 / backbone.width) ** 2, 5e-4) if options.rate is None else options.rate
+        usual_rate = _ADAPTER_RATE if options.rank else min(2.5e-5 * (768 / backbone.width) ** 2, 5e-4)
+        self.rate = usual_rate if options.rate is None else options.rate
         self.per_epoch = math.ceil(len(train) / options.batch)
         self.total = self.per_epoch * options.epochs
         self.step_weight = train.weights.mean() * min(options.batch, len(train))
@@ -92,9 +100,11 @@ class _Tuner:
         encoder = {name: each for name, each in backbone.network.named_parameters("encoder") if each.requires_grad}
         self.parameters = {**encoder, "head": self.head}
         groups = [
-            {"params": [each for each in encoder.values() if each.ndim > 1], "weight_decay": _DECAY, "speed": 1},
-            {"params": [each for each in encoder.values() if each.ndim <= 1], "speed": 1},
-            {"params": [self.head], "speed": _HEAD_RATE},
+            *(
+                {"params": [each], "weight_decay": _DECAY * (each.ndim > 1), "speed": relative_rate(name)}
+                for name, each in encoder.items()
+            ),
+            {"params": [self.head], "speed": 1 if options.rank else _HEAD_RATE},
         ]
         self.optimiser = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
         self.progress = _Progress()
@@ -128,7 +138,8 @@ class _Tuner:
         for group in self.optimiser.param_groups:
             group["lr"] = self.rate * group["speed"] * min((step + 1) / rising, (total - step) / (total - rising + 1))
         with seeded([self.seed, step, 1], device):
-            scores = linear(self.backbone.pooled(batch.sequences, self.bfloat16), self.head[:, :-1], self.head[:, -1])
+            vectors = self.backbone.pooled(batch.sequences, self.bfloat16, pooling(self.options))
+        scores = linear(vectors, self.head[:, :-1], self.head[:, -1])
         losses = cross_entropy(scores[:, : self.size], torch.tensor(batch.labels, device=device), reduction="none")
         if len(self.head) > self.size:
             cues = torch.tensor(batch.cues, device=device)
@@ -147,7 +158,9 @@ class _Tuner:
         progress.finished = epoch == self.options.epochs
         if not len(held):
             return
-        scores = scores_of(self.backbone.vectors(held.sequences, self.bfloat16), self.label_head())
+        scores = scores_of(
+            self.backbone.vectors(held.sequences, self.bfloat16, pooling(self.options)), self.label_head()
+        )
         # Calibration counts pairs, so each is repeated or passed over as its weight says.
         drawn = np.searchsorted(held.weights.cumsum(), (np.arange(len(held)) + 0.5) * held.weights.mean())
         scale = fit_scale(scores[drawn], held.labels[drawn])

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from attrs import evolve, field, frozen
 from xxhash import xxh3_64
@@ -16,6 +16,7 @@ from discoframe_plugins.miners.cues.finder import CueFinder, fold
 from discoframe_plugins.miners.cues.notation import Shape, expand, further_on, parse, regex, sequence, to_search_for
 
 _BUILT_IN = Path(__file__).parents[2] / "patterns"
+_EMPTY = "the file has no [[patterns]] table."
 
 
 @frozen(kw_only=True)
@@ -39,6 +40,18 @@ class Entry:
 
 
 @frozen(kw_only=True)
+class Connectives:
+    """A `[[connectives]]` table: words that `cloze` counts for a label, and that are too ambiguous to mine."""
+
+    words: tuple[str, ...] = field(metadata={"help": "The connectives, as they would stand between the spans."})
+    label: str = field(metadata={"help": "The label that they signal."})
+    roles: tuple[str, ...] = df.option((), "What the left and the right span are to the relation.")
+
+
+Table = TypeVar("Table", Entry, Connectives)
+
+
+@frozen(kw_only=True)
 class _Include:
     pack: str
     labels: dict[str, str] = field(factory=dict)
@@ -48,6 +61,7 @@ class _Include:
 class _File:
     language: str | None = None
     patterns: tuple[dict[str, Any], ...] = ()
+    connectives: tuple[dict[str, Any], ...] = ()
     include: tuple[dict[str, Any], ...] = ()
     lists: dict[str, list[str]] = field(factory=dict)
 
@@ -78,9 +92,12 @@ class Pack:
         digest = xxh3_64()
         for path in paths:
             with df.located(path):
-                for pattern in _read(Path(path), digest):
-                    for cue in pattern.cues:
-                        self.patterns[cue].append(pattern)
+                patterns = _read(Path(path), digest)[0]
+                if not patterns:
+                    raise df.DiscoFrameError(_EMPTY)
+            for pattern in patterns:
+                for cue in pattern.cues:
+                    self.patterns[cue].append(pattern)
         self.version = digest.hexdigest()
         """It covers the files that are included, which no option names."""
         self.wanted = frozenset(expand(cues, {}) or self.patterns)
@@ -99,8 +116,20 @@ class Pack:
         return tuple([f"basic:language={language}" for language in self.languages])
 
 
-def _read(path: Path, digest: xxh3_64, including: tuple[Path, ...] = ()) -> list[Pattern]:
-    """A file's own patterns, then those that it includes."""
+def labels_by_cue(paths: Iterable[str]) -> dict[str, str]:
+    """Every cue and connective of the packs. One with several labels has the first, and connectives come first."""
+    found: dict[str, str] = {}
+    for path in paths:
+        with df.located(path):
+            patterns, connectives = _read(Path(path), xxh3_64())
+            named = [(word, each.label) for each in connectives for word in expand(each.words, {})]
+        for cue, label in [*named, *((cue, each.entry.label) for each in patterns for cue in each.cues)]:
+            found.setdefault(cue, label)
+    return found
+
+
+def _read(path: Path, digest: xxh3_64, including: tuple[Path, ...] = ()) -> tuple[list[Pattern], list[Connectives]]:
+    """A file's own tables, then those that it includes."""
     if path.resolve() in including:
         raise df.DiscoFrameError("the file includes itself.")
     file = df.structure(_File, df.Source(path).toml(), "a pattern file", "key")
@@ -110,28 +139,29 @@ def _read(path: Path, digest: xxh3_64, including: tuple[Path, ...] = ()) -> list
     for number, table in enumerate(file.patterns, 1):
         with df.located(f"pattern {number}"):
             patterns.append(compile_entry(df.structure(Entry, table, "a pattern", "key"), lists))
+    connectives = [df.structure(Connectives, table, "a table of connectives", "key") for table in file.connectives]
     for table in file.include:
         include = df.structure(_Include, table, "an include", "key")
         beside = path.parent / include.pack
         with df.located(include.pack):
             found = _read(beside if beside.exists() else _BUILT_IN / include.pack, digest, (*including, path.resolve()))
-        patterns += [_relabelled(pattern, include.labels) for pattern in found]
-    if not patterns:
-        raise df.DiscoFrameError("the file has no [[patterns]] table.")
+        patterns += [evolve(each, entry=_relabelled(each.entry, include.labels)) for each in found[0]]
+        connectives += [_relabelled(each, include.labels) for each in found[1]]
+    if not patterns and not connectives:
+        raise df.DiscoFrameError(_EMPTY)
     if file.language is None:
-        return patterns
+        return patterns, connectives
     try:
         code = language_code(file.language)
     except ValueError as error:
         raise df.DiscoFrameError(f"language: {error}") from None
-    return [evolve(pattern, language=code) for pattern in patterns]
+    return [evolve(pattern, language=code) for pattern in patterns], connectives
 
 
-def _relabelled(pattern: Pattern, labels: Mapping[str, str]) -> Pattern:
+def _relabelled(entry: Table, labels: Mapping[str, str]) -> Table:
     """A new label is looked up by `label/role of W1`, and then by the label alone."""
-    entry = pattern.entry
     label = labels.get("/".join([entry.label, *entry.roles[:1]])) or labels.get(entry.label, entry.label)
-    return evolve(pattern, entry=evolve(entry, label=label))
+    return evolve(entry, label=label)
 
 
 def compile_entry(entry: Entry, lists: Mapping[str, Sequence[str]]) -> Pattern:

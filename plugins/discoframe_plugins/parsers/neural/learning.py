@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 
+from discoframe_plugins.huggingface.adapters import relative_rate
 from discoframe_plugins.parsers.neural.heads import CUE_PRIOR, Network
 from discoframe_plugins.parsers.neural.inventory import CUE, UNIT, WORDING
 from discoframe_plugins.parsers.neural.targets import Reading
@@ -32,8 +33,7 @@ def learn(
     taught = next((target.vectors for batch in batches for target in batch if target.vectors is not None), None)
     to_teacher = torch.nn.Linear(network.encoder.width, 1 if taught is None else taught.shape[1])
     trained |= dict(to_teacher.to(network.opens.weight.device).named_parameters("to_teacher"))
-    # An adapter's first matrix starts at full size, and its second at zero: the second has further to go.
-    groups = [{"params": [weight], "lr": rate / 4 if ".down." in name else rate} for name, weight in trained.items()]
+    groups = [{"params": [weight], "lr": rate * relative_rate(name)} for name, weight in trained.items()]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
     steps = max(len(batches), 1)
     schedule = torch.optim.lr_scheduler.LambdaLR(

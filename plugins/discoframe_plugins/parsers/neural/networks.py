@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 
 import discoframe as df
+from discoframe_plugins.huggingface.adapters import merge_adapters
 from discoframe_plugins.huggingface.hardware import best_device
 from discoframe_plugins.parsers.neural.heads import Network, Pointer, Reader
 from discoframe_plugins.parsers.neural.running import Runner, Step
@@ -47,7 +48,7 @@ def weights(network: Network) -> dict[str, Any]:
 
 def torch_runner(state: df.State) -> Runner:
     network, device = build(state), best_device(gpu=True)
-    network.encoder.merge_adapter()
+    merge_adapters(network)
     network.encoder.speed_up(device)
     network.to(device)
 

@@ -1,4 +1,4 @@
-"""A Hugging Face encoder, of which only a low-rank adapter (Hu et al. 2022) is trained and saved."""
+"""A Hugging Face encoder, of which only a low-rank adapter is trained and saved."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,8 +11,9 @@ from torch import Tensor, nn
 
 import discoframe as df
 from discoframe_plugins.huggingface import hub
+from discoframe_plugins.huggingface.adapters import add_adapters
 from discoframe_plugins.huggingface.backbone import Backbone
-from discoframe_plugins.huggingface.hardware import CPU, has_bfloat16
+from discoframe_plugins.huggingface.hardware import CPU, has_bfloat16, round_fixed_weights
 from discoframe_plugins.parsers.neural.words import NEW_LINE, Words, spelled
 
 _MOST_PIECES = 6
@@ -54,48 +55,20 @@ class Pieces:
         raise df.DiscoFrameError(f"the encoder reads only {self._limit} tokens at once. Choose another.")
 
 
-class _Adapted(nn.Module):  # type: ignore[misc]
-    def __init__(self, fixed: nn.Linear, rank: int) -> None:
-        super().__init__()
-        self.fixed = fixed
-        self.down = nn.Linear(fixed.in_features, rank, bias=False)
-        self.up = nn.Linear(rank, fixed.out_features, bias=False)
-        nn.init.zeros_(self.up.weight)
-
-    def forward(self, values: Tensor) -> Tensor:
-        flat = values.flatten(0, -2)
-        down, up = (each.weight.T.to(flat.dtype) for each in (self.down, self.up))
-        return self.fixed(flat).addmm_(flat @ down, up).unflatten(0, values.shape[:-1])
-
-    def merged(self) -> nn.Linear:
-        self.fixed.weight.data = self.fixed.weight + self.up.weight.detach() @ self.down.weight.detach()
-        return self.fixed
-
-
 class PretrainedEncoder(nn.Module):  # type: ignore[misc]
     """A word's vector is that of its first piece, mixed with its neighbours' and with the sentence breaks."""
 
     def __init__(self, model: str, width: int, layers: int | None, fixed_layers: int, rank: int) -> None:
         super().__init__()
         backbone = Backbone.load(hub.find(model), CPU)
-        self.width, self.body = width, backbone.network.requires_grad_(False)
+        self.width, self.body = width, backbone.network
         config = self.body.config
         # RoBERTa's family starts its positions at 2.
         limit = getattr(config, "max_position_embeddings", 514) - 2
         self.inputs = Pieces(Tokenizer.from_str(backbone.sequencer.description), limit, config.pad_token_id or 0)
 
-        lists = (each for each in self.body.modules() if isinstance(each, nn.ModuleList))
-        stack = next((each for each in lists if len(each) == config.num_hidden_layers), nn.ModuleList())
-        del stack[layers or len(stack) :]
-        if fixed_layers >= len(stack):
-            raise df.DiscoFrameError(
-                f"fixed_layers is {fixed_layers}, and {len(stack)} layers of the encoder are used. "
-                "Leave at least one to train."
-            )
-        for parent in list(stack[fixed_layers:].modules()):
-            for name, child in parent.named_children():
-                if isinstance(child, nn.Linear):
-                    setattr(parent, name, _Adapted(child, rank))
+        del backbone.layers[layers or len(backbone.layers) :]
+        add_adapters(self.body, backbone.layers_from(fixed_layers), rank)
 
         self.dropout = nn.Dropout(0.1)
         self.narrow = nn.Linear(backbone.width, width)
@@ -110,18 +83,9 @@ class PretrainedEncoder(nn.Module):  # type: ignore[misc]
         self.body.eval()
         return self
 
-    def merge_adapter(self) -> None:
-        """Add the adapter to the encoder's weights. That is faster, and ends training."""
-        for parent in list(self.body.modules()):
-            for name, child in parent.named_children():
-                if isinstance(child, _Adapted):
-                    setattr(parent, name, child.merged())
-
     def speed_up(self, device: torch.device) -> None:
-        """Where the hardware has bfloat16, round the fixed weights to it once and for all."""
-        for weight in self.body.parameters():
-            if has_bfloat16(device) and not weight.requires_grad:
-                weight.data = weight.bfloat16()
+        if has_bfloat16(device):
+            round_fixed_weights(self.body)
 
     def forward(self, ids: Tensor, present: Tensor, firsts: Tensor, gaps: Tensor) -> Tensor:
         pieces = self.body(input_ids=ids, attention_mask=present)[0].float()
