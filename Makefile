@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 LOWEST_VENV ?= .venv-lowest
-DEVELOPMENT := --group dev --editable ".[dask,documents,spacy,stanza,transformers]"
+DEVELOPMENT := --group dev --editable ".[dask,documents,llm,spacy,stanza,transformers]"
 
 # Between them, these use every dependency.
 QUICK_TESTS := tests/cli tests/report $(addprefix tests/plugins/,readers resources classifiers \
