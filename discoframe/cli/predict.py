@@ -33,7 +33,7 @@ def predict(
         if isinstance(model, df.ParserModel):
             if source.types or source.labels or source.skip_bad_files or explain:
                 raise df.DiscoFrameError("a parser keeps every line as it is. " + _ONLY_RECORDS)
-            lines, stage = remarked(engine, model, source.paths, form, source.reader, None)
+            lines, stage = remarked(engine, model, source.paths, form, source.reader, threshold or None)
             write_lines(map(str.encode, lines), output)
             show_funnel([stage])
             return
