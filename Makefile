@@ -5,6 +5,9 @@ BIN := $(VENV)/bin
 LOWEST_VENV ?= .venv-lowest
 DEVELOPMENT := --group dev --editable ".[dask,documents,llm,spacy,stanza,transformers]"
 
+# Two test processes that each take every core would mostly wait for one another.
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
+
 # Between them, these use every dependency.
 QUICK_TESTS := tests/cli tests/report $(addprefix tests/plugins/,readers resources classifiers \
 	huggingface/test_backbone.py huggingface/test_fetch.py annotators/test_nltk.py annotators/test_basic_rules.py \
@@ -16,13 +19,13 @@ demo: $(VENV)/.product
 	$(BIN)/discoframe run examples/quickstart.toml
 
 test: $(VENV)/.development
-	$(BIN)/pytest -n 2
+	$(ONE_THREAD) $(BIN)/pytest -n 2 --dist worksteal
 
 # A quick test with each dependency at the lower bound that pyproject.toml gives it.
 lowest: | $(LOWEST_VENV)/bin/pip
 	$(LOWEST_VENV)/bin/python .ci/lowest.py > $(LOWEST_VENV)/lowest.txt
 	$(LOWEST_VENV)/bin/pip install --quiet --constraint $(LOWEST_VENV)/lowest.txt $(DEVELOPMENT)
-	$(LOWEST_VENV)/bin/pytest -n 2 $(QUICK_TESTS)
+	$(ONE_THREAD) $(LOWEST_VENV)/bin/pytest -n 2 $(QUICK_TESTS)
 	$(LOWEST_VENV)/bin/pytest tests -k running_cluster
 
 lint: $(VENV)/.development

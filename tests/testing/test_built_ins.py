@@ -70,7 +70,8 @@ def reports(tmp_path_factory):
     (figure := Figure()).text(0.2, 0.5, "We left the hall.")
     figure.savefig(folder / "a.pdf")
     names = dict.fromkeys(name for _, name in ENTRIES)
-    found = testing.check(*names, samples=samples, registry=df.Registry(installed=False))
+    choices = [f"{name}:passes=2" if name == "neural" else name for name in names]
+    found = testing.check(*choices, samples=samples, registry=df.Registry(installed=False))
     return {(report.kind, report.name): report for report in found}
 
 
