@@ -36,8 +36,11 @@ def system_name(settings: Mapping[str, Any]) -> str:
     """Components stand for themselves, and any other value comes with its key."""
     names = []
     for (key, value), short in zip(settings.items(), short_keys(list(settings)), strict=True):
-        plain = key in ("model.classifier", "model.encoders", "model.parser")
-        names.append(show(value) if plain else f"{short}={show(value)}")
+        if key == "model" and isinstance(value, Mapping) and value.keys() == {"encoders", "classifier"}:
+            names.append(f"{show(value['encoders'])} → {show(value['classifier'])}")
+        else:
+            plain = key in ("model.classifier", "model.encoders", "model.parser")
+            names.append(show(value) if plain else f"{short}={show(value)}")
     return ", ".join(names)
 
 
@@ -57,7 +60,7 @@ def _settings(config: Tables) -> Iterator[tuple[str, Any]]:
     tables = {"model": config["model"], "evaluation": config["evaluation"]}
     for prefix, table in (tables | {f"data.{name}": own for name, own in config["data"].items()}).items():
         yield from ((f"{prefix}.{key}", value) for key, value in table.items())
-    yield from ((key, config[key]) for key in ("annotators", "seed"))
+    yield "seed", config["seed"]
 
 
 def _as_list(value: Any) -> Sequence[Any]:

@@ -1,13 +1,12 @@
 """Tables as Markdown, LaTeX and CSV. Whatever a cell holds stays text."""
 
-import csv
 import re
 from collections.abc import Callable, Sequence
-from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
 
 from discoframe.report.cells import Number
+from discoframe.report.sheets import csv_lines
 from discoframe.report.table import Table
 
 _LATEX = str.maketrans(
@@ -28,7 +27,7 @@ _LATEX = str.maketrans(
         "→": r"$\rightarrow$",
     }
 )
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?(e-\d+)?")
+
 
 
 def markdown(table: Table) -> str:
@@ -58,22 +57,15 @@ def latex(table: Table) -> str:
 
 
 def comma_separated(table: Table) -> str:
-    """Each number has a column of its own. Text that a spreadsheet would run as a formula gets an apostrophe."""
-
-    def text(cell: str) -> str:
-        return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(cell) else cell
-
+    """Each number has a column of its own."""
     cells = [[cell.parts if isinstance(cell, Number) else {"": cell} for cell in row] for row in table.rows]
     columns = [
         (i, part)
         for i in range(len(table.header))
         for part in dict.fromkeys(["", *(part for row in cells for part in row[i])])
     ]
-    output = StringIO()
-    writer = csv.writer(output)
-    writer.writerow([text(table.header[i] + part) for i, part in columns])
-    writer.writerows([text(row[i].get(part, "")) for i, part in columns] for row in cells)
-    return output.getvalue()
+    header = [table.header[i] + part for i, part in columns]
+    return csv_lines([header, *([row[i].get(part, "") for i, part in columns] for row in cells)])
 
 
 def _one_line(text: str) -> str:
