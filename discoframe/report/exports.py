@@ -29,7 +29,6 @@ _LATEX = str.maketrans(
 )
 
 
-
 def markdown(table: Table) -> str:
     def line(cells: Sequence[str], mark: str = "") -> str:
         escaped = (re.sub(r"[\\`*_\[\]<>|&$~]", r"\\\g<0>", _one_line(cell)) for cell in cells)
