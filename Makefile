@@ -42,7 +42,7 @@ docs: $(VENV)/.development
 model: $(VENV)/.development
 	$(BIN)/discoframe fetch "gum:parts=[pdtb,conllu,rsd]"
 	$(BIN)/discoframe fetch wordnet
-	$(BIN)/discoframe fetch huggingface:model=FacebookAI/roberta-base
+	$(BIN)/discoframe fetch huggingface:model=FacebookAI/roberta-large
 	$(BIN)/discoframe fetch huggingface:model=sentence-transformers/all-MiniLM-L6-v2
 	$(BIN)/python training/build.py
 

@@ -16,24 +16,24 @@ _HELD_OUT = 8
 """One sentence in so many of the causal corpora."""
 
 
-def gum_documents(*, natural: bool) -> list[df.Document]:
-    return with_sentences(gum.documents(held_out=False, natural=natural))
+def articles(number: int) -> list[df.Document]:
+    """One pass over GUM, which is tokenised in every third."""
+    random = Random(f"{CONFIG['seed']} articles {number}")
+    documents = gum.documents(held_out=False, natural=number % 3 != 1)
+    return with_sentences(lower_case(each) if random.random() < 0.06 else each for each in documents)
 
 
-def mixture(number: int, frame_fillings: int, *, last_stage: bool) -> list[df.Document]:
+def mixture(number: int, frame_fillings: int) -> list[df.Document]:
     """One pass over every source. Each pass has other fillings, pages and spellings."""
     random = Random(f"{CONFIG['seed']} {number}")
-    articles = gum.documents(held_out=False, natural=number % 3 != 1)
-    articles = [lower_case(article) if random.random() < 0.06 else article for article in articles]
-    examples = [*written.sentences() * 2, *written.connectives(), *written.filled_frames(frame_fillings, random)]
-    examples += [sentence for sentence in _causal() if not _is_held_out(sentence)]
-    examples += written.later_examples(random) if last_stage else []
-    return with_sentences([*articles, *pages(examples, random)])
+    examples = [*written.sentences(), *written.connectives(), *written.filled_frames(frame_fillings, random)]
+    examples += [sentence for sentence in _causal() if not is_held_out(sentence)]
+    return articles(number) + with_sentences(pages(examples, random))
 
 
 def held_out() -> list[df.Document]:
-    articles = [*gum.documents(held_out=True, natural=True), *gum.documents(held_out=True, natural=False)]
-    return with_sentences([*articles, *filter(_is_held_out, _causal())])
+    documents = [*gum.documents(held_out=True, natural=True), *gum.documents(held_out=True, natural=False)]
+    return with_sentences([*documents, *filter(is_held_out, _causal())])
 
 
 @cache
@@ -42,5 +42,5 @@ def _causal() -> list[df.Document]:
     return [*causal.because(), *causal.news(random), *causal.nouns(random)]
 
 
-def _is_held_out(sentence: df.Document) -> bool:
+def is_held_out(sentence: df.Document) -> bool:
     return crc32(sentence.text.encode()) % _HELD_OUT == 0

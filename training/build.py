@@ -11,7 +11,7 @@ import written
 from pages import pages
 from sources import CONFIG, HERE, with_sentences
 from student import student
-from teacher import accurate, teacher
+from teacher import teacher
 
 import discoframe as df
 from discoframe.stages.engine import Engine
@@ -49,6 +49,6 @@ if __name__ == "__main__":
         arguments.output.mkdir(parents=True, exist_ok=True)
         (arguments.output / "tagger.safetensors").write_bytes(tagging.tagger())
     if "accurate" in arguments.models:
-        package(accurate(arguments.work), arguments.output / "accurate")
+        package(teacher(arguments.work), arguments.output / "accurate")
     if "default" in arguments.models:
         package(student(arguments.work, teacher(arguments.work)), arguments.output / "default")

@@ -96,14 +96,20 @@ _SPAN_END = re.compile(
 )
 
 
-def nouns(random: Random) -> Iterator[df.Document]:
-    """SemEval-2010 task 8, which marks head nouns. Rules widen them to phrases and find the cue between them."""
+def semeval() -> Iterator[tuple[str, df.Range, df.Range, str]]:
+    """The sentences of SemEval-2010 task 8 that may be learnt from, each with two head nouns and their relation."""
     lines = list(df.Source(data(CONFIG["causal"]["semeval"])).lines())
     for line, label in zip(lines[0::4], lines[1::4], strict=True):
         number, tagged = line.split("\t")
         if int(number) > CONFIG["causal"]["semeval_last_id"]:
             break
         text, ([first], [second]) = _tagged(tagged.strip()[1:-1], "e1", "e2")
+        yield text, first, second, label
+
+
+def nouns(random: Random) -> Iterator[df.Document]:
+    """Rules widen SemEval's nouns to phrases, and find the cue between them."""
+    for text, first, second, label in semeval():
         if not label.startswith("Cause-Effect"):
             share = 0.25 if re.search(r"\b(from|by)\b", text[first[1] : second[0]]) else 0.05
             if not CAUSAL_WORDS.search(text) and random.random() < share:

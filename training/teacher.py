@@ -1,6 +1,6 @@
 """The accurate model: an adapter on a pretrained encoder."""
 
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import annotated
@@ -17,37 +17,21 @@ _SETTINGS = CONFIG["teacher"]
 
 
 def teacher(work: Path) -> df.State:
-    return kept(work / "teacher.pickle", lambda: _from_everything(kept(work / "teacher-gum.pickle", _from_gum)))
-
-
-def accurate(work: Path) -> df.State:
-    return kept(work / "accurate.pickle", lambda: _finished(teacher(work)))
-
-
-def _from_gum() -> df.State:
+    """Each pass is a stage of its own."""
     shape = {name: _SETTINGS[name] for name in ("model", "width", "layers", "fixed_layers", "rank")}
-    documents = annotated.gum_documents(natural=False) + annotated.gum_documents(natural=True)
-    return _trained(fitting.untrained(shape, None), [documents] * _SETTINGS["gum_passes"], _SETTINGS["rate"])
+    state: df.State = fitting.untrained(shape, None)
+    for number in range(len(_SETTINGS["rates"])):
+        state = kept(work / f"teacher-{number}.pickle", partial(_after_pass, state, number))
+    return state
 
 
-def _from_everything(start: df.State) -> df.State:
-    numbers = range(_SETTINGS["mixed_passes"])
-    passes = [annotated.mixture(number, _SETTINGS["frame_fillings"], last_stage=False) for number in numbers]
-    return _trained(start, passes, _SETTINGS["mixed_rate"])
-
-
-def _finished(start: df.State) -> df.State:
-    documents = annotated.mixture(_SETTINGS["mixed_passes"], _SETTINGS["last_frame_fillings"], last_stage=True)
-    return _trained(start, [documents], _SETTINGS["last_rate"])
-
-
-def _trained(start: df.State, passes: Sequence[Sequence[df.Document]], rate: float) -> df.State:
-    inventory = Inventory.restore(start).extended(document for documents in passes for document in documents)
-    random = np.random.default_rng(CONFIG["seed"])
-    targets = [
-        [t for each in documents for t in AnnotatedText(each, inventory).targets(random)] for documents in passes
-    ]
+def _after_pass(start: df.State, number: int) -> df.State:
+    documents = annotated.mixture(number, _SETTINGS["frame_fillings"]) if number else annotated.articles(number)
+    inventory, seed = Inventory.restore(start).extended(documents), CONFIG["seed"] + number
+    random = np.random.default_rng(seed)
+    targets = [target for each in documents for target in AnnotatedText(each, inventory).targets(random)]
+    rate, last_rate = [*_SETTINGS["rates"], 0.0][number : number + 2]
     schedule = fitting.Schedule(
-        rate=rate, batch_words=_SETTINGS["batch_words"], seed=CONFIG["seed"], progress=show_progress
+        rate=rate, last_rate=last_rate, batch_words=_SETTINGS["batch_words"], seed=seed, progress=show_progress
     )
-    return fitting.trained(start, inventory, targets, schedule)
+    return fitting.trained(start, inventory, [targets], schedule)

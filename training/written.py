@@ -13,7 +13,6 @@ from sources import CAUSAL_WORDS, CONFIG, CONNECTIVES, HERE, data
 import discoframe as df
 
 _EXAMPLES = HERE / "examples"
-_LATER_FILLINGS = 20
 _CUED = ("explicit", "altlex", "phrasal")
 _OUTSIDE_CLAUSE = ("advcl", "conj", "parataxis", "cc", "mark", "punct", "discourse")
 _CHOICE = re.compile(r"\{([^{}]*\|[^{}]*)\}")
@@ -39,20 +38,14 @@ def connectives() -> list[df.Document]:
     return [markup.read(line, ("explicit",)) for line in markup.lines(_EXAMPLES / "connectives.txt")]
 
 
-def later_examples(random: Random) -> list[df.Document]:
-    """Those that only the last stage of each model learns from."""
-    informal = [markup.read(line, ("explicit",)) for line in markup.lines(_EXAMPLES / "informal.txt")]
-    return informal * 2 + filled_frames(_LATER_FILLINGS, random, name="later_frames.txt")
-
-
-def filled_frames(times: int, random: Random, gum_share: float = 0.55, name: str = "frames.txt") -> list[df.Document]:
+def filled_frames(times: int, random: Random, gum_share: float = 0.55) -> list[df.Document]:
     """Each frame is filled so many times, and more if it offers many cues.
 
     A share of the fillings use phrases from GUM that make no sense there, so that the wording alone gives the roles.
     """
     events = [_Event(*line.split(" | ")) for line in markup.lines(_EXAMPLES / "events.txt")]
     documents = []
-    for frame in markup.lines(_EXAMPLES / name):
+    for frame in markup.lines(_EXAMPLES / "frames.txt"):
         cues = max((match[2].count("|") for match in _CUE_CHOICE.finditer(frame)), default=4)
         for _ in range(round(times * (0.6 + cues / 10))):
             event, second = random.sample(events, 2)

@@ -36,7 +36,7 @@ def model(request):
         from discoframe_plugins.huggingface.hub import locate
 
         if not locate(CONFIG["teacher"]["model"]):
-            pytest.skip("run: discoframe fetch huggingface")
+            pytest.skip(f"run: discoframe fetch huggingface:model={CONFIG['teacher']['model']}")
     return df.load(request.param)
 
 

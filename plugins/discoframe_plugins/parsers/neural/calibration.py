@@ -10,7 +10,7 @@ from discoframe_plugins.parsers.neural.candidates import Candidate, log_odds
 from discoframe_plugins.parsers.neural.inventory import CONNECTIVE, UNCUED, UNIT, WORDING, Inventory
 from discoframe_plugins.parsers.neural.targets import AnnotatedText, Link
 
-_LEAST_OVERLAP = {CONNECTIVE: 0.0, WORDING: 0.5, UNCUED: 0.5}
+_LEAST_OVERLAP = {CONNECTIVE: 0.0, WORDING: 0.5, UNCUED: 0.7}
 """The F1 of words from which a span is right. A connective's score leaves its spans out of account."""
 _PRIOR = 3.0
 """How firmly a line keeps to the one that it started from, which matters where the examples are few."""

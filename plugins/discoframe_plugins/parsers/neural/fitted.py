@@ -58,9 +58,9 @@ class FittedParser:
         """The small network runs in ONNX Runtime, and one on a pretrained encoder in PyTorch."""
         if READER in self.state:
             return onnx_runner(self.state)
-        from discoframe_plugins.parsers.neural.networks import torch_runner
+        from discoframe_plugins.parsers.neural.networks import for_reading, torch_runner
 
-        return torch_runner(self.state)
+        return torch_runner(for_reading(self.state))
 
     @cached_property
     def _decoder(self) -> Decoder:

@@ -20,7 +20,7 @@ from discoframe_plugins.parsers.neural.words import Words
 
 THRESHOLDS = {"explicit": 0.3, "altlex": 0.35, "phrasal": 0.35, "implicit": 0.5}
 """The score from which a new model shows a relation of each type by default."""
-_LEAST_IMITATED = 0.06
+LEAST_IMITATED = 0.06
 """Of a less likely relation, a network imitates only the opening."""
 
 
@@ -72,6 +72,6 @@ def with_calibration(state: df.State, documents: Iterable[df.Document]) -> dict[
 def imitations(runner: Runner, windows: Iterable[Words], senses: int) -> Iterator[Reading]:
     """What a network reads in each window, as targets for one that has so many senses."""
     for words in windows:
-        reading = runner.read(words, 0, _LEAST_IMITATED)
+        reading = runner.read(words, 0, LEAST_IMITATED)
         padded = np.pad(reading.senses, ((0, 0), (0, max(senses - reading.senses.shape[1], 0))))
         yield evolve(reading, senses=padded)

@@ -46,11 +46,16 @@ def weights(network: Network) -> dict[str, Any]:
     }
 
 
-def torch_runner(state: df.State) -> Runner:
+def for_reading(state: df.State) -> Network:
+    """A network on a pretrained encoder, made as fast as it can be. It can no longer learn."""
     network, device = build(state), best_device(gpu=True)
     merge_adapters(network)
     network.encoder.speed_up(device)
-    network.to(device)
+    return network.to(device)  # type: ignore[no-any-return]
+
+
+def torch_runner(network: Network) -> Runner:
+    device = network.opens.weight.device
 
     def step(module: torch.nn.Module) -> Step:
         def run(arrays: Sequence[NDArray[Any]]) -> list[NDArray[Any]]:

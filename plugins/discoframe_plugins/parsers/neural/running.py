@@ -29,6 +29,12 @@ class Runner:
     def read(self, words: Words, context: int, least: float | NDArray[np.float64]) -> Reading:
         """No relation is sought that opens in the first `context` words, or with a probability under `least`."""
         vectors, opens = self.reader(self.inputs([words]))
+        return self.follow(words, vectors, opens, context, least)
+
+    def follow(
+        self, words: Words, vectors: NDArray[Any], opens: NDArray[Any], context: int, least: float | NDArray[np.float64]
+    ) -> Reading:
+        """The second step of `read`."""
         openings = np.argwhere(opens[context:, :UNIT] >= least)
         if not len(openings):
             return Reading(words, opens, openings, np.zeros((0, 0, 0)), np.zeros((0, 0)), np.zeros(0), vectors)
