@@ -25,7 +25,7 @@ PACKAGED = HERE.parent / "plugins" / "discoframe_plugins" / "english"
 def package(state: df.State, folder: Path) -> None:
     calibrated = fitting.with_calibration(state, annotated.held_out())
     finished = {**calibrated, "english_only": True, rehearsal.KEY: rehearsal.packed(_rehearsal_text())}
-    finished["thresholds"] = fitting.THRESHOLDS | {"implicit": CONFIG["implicit_thresholds"][folder.name]}
+    finished["thresholds"] = fitting.THRESHOLDS | {"implicit": CONFIG["implicit_threshold"]}
     shape = {**state["shape"], "vectors": None if "model" in state["shape"] else CONFIG["student"]["vectors"]}
     engine = Engine(df.Registry(installed=False), jobs=1)
     parser = engine.build(df.Parser, {"use": "neural", **shape})

@@ -22,7 +22,7 @@ def test_the_table_shows_each_relation_with_its_line(cli, write):
 
 @pytest.mark.parametrize("width", [40, 80])
 def test_a_terminal_gets_colour_that_the_text_cannot_add_to(cli, write, monkeypatch, width):
-    write("a.txt", "We left the \x1b[2Jold\x1b]0;x\x07 town by the lake " + "very " * 20 + "early because it froze.")
+    write("a.txt", "We left " + "very " * 20 + "early because the \x1b[2Jold\x1b]0;x\x07 lake froze.")
     monkeypatch.setattr(type(sys.stdout), "isatty", lambda _: True)
     monkeypatch.setenv("COLUMNS", str(width))
     monkeypatch.setenv("TERM", "xterm")
