@@ -14,8 +14,11 @@ REGISTRY = df.Registry(installed=False)
 ENCODERS, CLASSIFIERS = ([entry.name for entry in REGISTRY.entries(kind)] for kind in ("encoder", "classifier"))
 LEARNING = ["stems:vocabulary=9,stop=2", "senses:rare=3", "hypernyms:rare=3", "hypernyms:level=chosen"]
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-SMALL = {"transformer": {"model": MINILM, "epochs": 1, "batch": 64, "length": 16, "checkpoint": "none"}}
-"""Options for the components whose defaults are too large to test."""
+SMALL = {
+    "transformer": {"model": MINILM, "epochs": 1, "batch": 64, "length": 16, "checkpoint": "none"},
+    "llm": {"model": "m"},
+}
+"""Options for the components whose defaults are too large to test, or that have none."""
 
 NOUNS = {
     "music": ["violin", "flute", "guitar", "cello", "drum", "harp", "organ", "trumpet"],
@@ -40,6 +43,13 @@ ROWS = [row(DRAW, f"d{n % 9}", label) for n in range(27) for label in NOUNS]
 @pytest.fixture(autouse=True)
 def _annotators(wordnet, tagger):
     """What the default annotators need."""
+
+
+@pytest.fixture(autouse=True)
+def _own_server(server, monkeypatch):
+    server.answer = lambda _: "music"
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
 
 
 def choice(name):
@@ -105,7 +115,7 @@ def state(fitted):
     }
 
 
-@pytest.mark.parametrize("classifier", CLASSIFIERS)
+@pytest.mark.parametrize("classifier", [each for each in CLASSIFIERS if REGISTRY.build("classifier", each).learns])
 def test_nothing_in_a_test_fold_changes_what_is_fitted(write, monkeypatch, classifier):
     if lacks_something("classifier", classifier):
         pytest.skip(f"{classifier} cannot run with its defaults here")
