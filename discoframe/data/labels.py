@@ -4,20 +4,10 @@ import re
 from functools import lru_cache
 from unicodedata import normalize
 
-import numpy as np
-from numpy.typing import NDArray
-
 from discoframe.data.record import Record
 
 NO_ANSWER = "(No answer)"
 """What scores and tables call an abstention. It has a capital, which no label has."""
-
-
-def best_labels(probabilities: NDArray[np.floating], threshold: float = 0.0) -> NDArray[np.int64]:
-    """Each row's likeliest column. For a row of zeros, or one that stays under the threshold, the number of columns."""
-    highest = probabilities.max(axis=1)
-    abstains = ~probabilities.any(axis=1) | (highest < threshold if threshold else False)
-    return np.asarray(np.where(abstains, probabilities.shape[1], probabilities.argmax(axis=1)))
 
 
 @lru_cache(maxsize=10_000)

@@ -12,8 +12,8 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from discoframe.data.funnel import Stage
-from discoframe.data.labels import best_labels
 from discoframe.data.pairset import PairSet
+from discoframe.data.probabilities import best_labels
 from discoframe.experiment.sampling import Subset
 from discoframe.stages.encode import HeldViews, encoding_funnel
 from discoframe.stages.model import Model

@@ -10,8 +10,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from discoframe.data.labels import best_labels
 from discoframe.data.pairset import PairSet
+from discoframe.data.probabilities import best_labels
 from discoframe.data.record import Record
 from discoframe.errors import DiscoFrameError
 from discoframe.experiment.sweep import set_key

@@ -6,8 +6,9 @@ from typing import Any
 from attrs import evolve
 
 from discoframe.data.funnel import Stage, why_empty
-from discoframe.data.labels import best_labels, normal
+from discoframe.data.labels import normal
 from discoframe.data.pairset import PairSet
+from discoframe.data.probabilities import best_labels
 from discoframe.errors import DiscoFrameError
 from discoframe.evaluation.metrics import Predictions
 from discoframe.evaluation.scores import Scores, score, unknown_labels

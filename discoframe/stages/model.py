@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from discoframe.data.batch import PairBatch
 from discoframe.data.funnel import Stage
-from discoframe.data.labels import best_labels, normal
+from discoframe.data.labels import normal
 from discoframe.data.pairset import PairLike, PairSet
+from discoframe.data.probabilities import best_labels
 from discoframe.data.views import View
 from discoframe.errors import DiscoFrameError, located
 from discoframe.files import model_folder

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from discoframe.data.funnel import Stage
-from discoframe.data.labels import best_labels
+from discoframe.data.probabilities import best_labels
 from discoframe.errors import DiscoFrameError, suggest
 from discoframe.files.source import Source
 from discoframe.plugin.component import Choice

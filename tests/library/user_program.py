@@ -47,7 +47,7 @@ model.save("model")
 loaded: df.Model = df.load("model", registry=registry)
 
 for prediction in loaded.predict([("The road iced over.", "The bus came late.")]):
-    assert_type(prediction.label, str)
+    assert_type(prediction.label, str | None)
     assert_type(prediction.scores["cause"], float)
 assert_type(model.probabilities(df.read_pairs("dev.rels", types=["implicit"])), NDArray[np.float64])
 assert_type(model.explain(("It froze.", "We left.")), df.Explanation)
