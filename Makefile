@@ -13,7 +13,7 @@ QUICK_TESTS := tests/cli tests/report $(addprefix tests/plugins/,readers resourc
 	huggingface/test_backbone.py huggingface/test_fetch.py annotators/test_nltk.py annotators/test_basic_rules.py \
 	annotators/test_stanza.py::test_offsets_stay_exact_through_clitics)
 
-.PHONY: demo test lowest lint docs model
+.PHONY: demo test lowest lint docs serve model
 
 demo: $(VENV)/.product
 	$(BIN)/discoframe run examples/quickstart.toml
@@ -36,7 +36,11 @@ lint: $(VENV)/.development
 
 docs: $(VENV)/.development
 	$(BIN)/python docs/generate.py
-	$(BIN)/mkdocs build --strict
+	$(BIN)/zensical build --clean --strict
+
+# Shows the manual at http://localhost:8000.
+serve: $(VENV)/.development
+	$(BIN)/zensical serve
 
 # Rebuilds the packaged models, in about two hours: see training/README.md. DISCOFRAME_DATA names the folder of corpora.
 model: $(VENV)/.development

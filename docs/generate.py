@@ -63,7 +63,7 @@ def components():
 
 def configuration():
     yield "# Config reference"
-    yield "Every key of an experiment's file. [Experiments](experiments.md) shows how they work together."
+    yield "Every key of an experiment's file. [Set up data and splits](../guides/experiments.md) shows how they work together."
     tables = {"Top level": config.Experiment, "`[data.NAME]`": config.DataTable}
     tables |= {"`[model]`": config.ModelTable, "`[evaluation]`": config.EvaluationTable, "`[suite]`": suite.SuiteTable}
     for title, cls in tables.items():
@@ -101,7 +101,7 @@ def hook_reference():
     yield "# Hooks"
     yield (
         f"Plugin API version {df.API_VERSION}. Mark an implementation with `@discoframe.hookimpl`. "
-        "[Plugins](plugins.md) describes the components that they offer."
+        "The [plugin API](plugins.md) describes the components that they offer."
     )
     for name, hook in vars(hooks).items():
         if name.startswith("discoframe_"):
@@ -162,7 +162,8 @@ PAGES = {"components": components, "config": configuration, "commands": commands
 
 if __name__ == "__main__":
     for name, write in PAGES.items():
-        path, text = Path(__file__).with_name(f"{name}.md"), NOTICE + "\n\n".join(filter(None, write())) + "\n"
+        path = Path(__file__).parent / "reference" / f"{name}.md"
+        text = NOTICE + "\n\n".join(filter(None, write())) + "\n"
         if "--check" not in sys.argv:
             path.write_text(text, "utf-8")
         elif path.read_text("utf-8") != text:

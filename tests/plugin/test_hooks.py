@@ -55,7 +55,7 @@ def test_a_file_that_is_given_twice_observes_once(experiment, write, capsys):
 @pytest.mark.parametrize("hook", HOOKS)
 def test_every_hook_has_a_docstring_that_is_in_the_reference(hook):
     summary = (getattr(hooks, hook).__doc__ or "").partition("\n")[0]
-    reference = (ROOT / "docs/hooks.md").read_text()
+    reference = (ROOT / "docs/reference/hooks.md").read_text()
     assert summary
     assert hook in reference
     assert summary in reference
