@@ -63,7 +63,7 @@ def components():
 
 def configuration():
     yield "# Config reference"
-    yield "Every key of an experiment's file. [Set up data and splits](../guides/experiments.md) shows how they work together."
+    yield "Every key of an experiment's file. [The guide](../guides/experiments.md) shows them in use."
     tables = {"Top level": config.Experiment, "`[data.NAME]`": config.DataTable}
     tables |= {"`[model]`": config.ModelTable, "`[evaluation]`": config.EvaluationTable, "`[suite]`": suite.SuiteTable}
     for title, cls in tables.items():
