@@ -1,5 +1,4 @@
 from . import limits as limits
-from .data.arrow import arrow_records as arrow_records
 from .data.batch import PairBatch as PairBatch
 from .data.columns import TextColumns as TextColumns
 from .data.columns import column_key as column_key
@@ -18,6 +17,7 @@ from .data.sentence import Scope as Scope
 from .data.sentence import Sentence as Sentence
 from .data.sentence import Token as Token
 from .data.span import Span as Span
+from .data.table import RecordTable as RecordTable
 from .data.views import UNKNOWN as UNKNOWN
 from .data.views import Dense as Dense
 from .data.views import Symbols as Symbols

@@ -5,19 +5,23 @@
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, islice, repeat
 from operator import attrgetter
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeAlias
 
 import msgspec
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 from msgspec import inspect
 
 from discoframe.data.record import FIELDS, Record
 from discoframe.data.views import Rows
 
+Column: TypeAlias = Any
+"""An Arrow array, or a list."""
+
+_SPANS = ("left", "right")
 _TYPES = {field.name: field.type for field in inspect.type_info(Record).fields}  # type: ignore[attr-defined]
 _ANNOTATIONS = {field.name: field.type for field in msgspec.structs.fields(Record)}
 _FEW_VALUES = ["doc", "label", "type", "cue", "connective", "direction", "right_doc"]
@@ -28,20 +32,64 @@ def table(columns: Sequence[Sequence[Any]]) -> pa.Table:
     return pa.Table.from_arrays(list(map(_array, _TYPES.values(), columns)), list(FIELDS))
 
 
-def arrow_records(batch: pa.RecordBatch) -> Iterator[Record] | None:
-    """The rows of an Arrow batch, if it has the columns that DiscoFrame writes. They are decoded column by column."""
+@cache
+def _schema() -> pa.Schema:
+    return table([[]] * len(FIELDS)).schema
+
+
+def record_columns(batch: pa.RecordBatch) -> dict[str, Column] | None:
+    """The columns of a batch that has those that DiscoFrame writes, without any that are empty.
+
+    A column that could fail to decode is decoded at once: one that holds JSON, or has another type than we give it.
+    """
     names = batch.schema.names
-    texts = {batch[name].type for name in ("left", "right", *_FEW_VALUES) if name in names}
+    texts = {batch[name].type for name in (*_SPANS, *_FEW_VALUES) if name in names}
     # Format 1 had no `neighbours`.
     if {*names, "neighbours"} != set(FIELDS) or not texts <= {pa.string(), pa.large_string(), pa.null()}:
         return None
-    left, right, *rest = (_column(name, batch[name] if name in names else pa.nulls(len(batch))) for name in FIELDS)
-    return map(Record, *([text or "" for text in side] for side in (left, right)), *rest)
+    batch.validate(full=True)
+    columns: dict[str, Column] = {}
+    for name, array in zip(names, batch.columns, strict=True):
+        if name in _SPANS and (array.null_count or array.type == pa.null()):
+            columns[name] = _array(_TYPES[name], [text or "" for text in array.to_pylist()])
+        elif name in _SPANS or array.null_count < len(array):
+            array = array.cast(pa.string()) if array.type == pa.large_string() else array
+            usual = array.type == _schema().field(name).type
+            is_json = name == "meta" or (usual and name == "context" and may_have_layers(array))
+            columns[name] = array if usual and not is_json else decoded(name, array)
+    return columns
+
+
+def may_have_layers(context: Column) -> bool:
+    return isinstance(context, list) or (layers := context.values.field("layers")).null_count < len(layers)
+
+
+def taken(column: Column, rows: Rows) -> Column:
+    """The values at ascending positions."""
+    if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
+        return column[int(rows[0]) : int(rows[-1]) + 1]
+    return list(map(column.__getitem__, rows.tolist())) if isinstance(column, list) else column.take(_numbers(rows))
+
+
+def coded(texts: Column) -> tuple[list[str | None], Rows]:
+    """The distinct texts, and the position of each text among them."""
+    array = _array(_TYPES["label"], texts) if isinstance(texts, list) else texts
+    encoded = array.dictionary_encode(null_encoding="encode")
+    return encoded.dictionary.to_pylist(), _integers(encoded.indices, len(array))
+
+
+def sizes(column: Column) -> Rows:
+    """The size of each value in an array of texts or of lists."""
+    if isinstance(column, list):
+        return np.fromiter(map(len, column), np.int64, len(column))
+    return np.diff(_integers(column, len(column) + 1))
 
 
 def write_parquet(groups: Iterable[Sequence[Sequence[Any]]], file: BinaryIO) -> None:
     """Write a row group for each list of columns."""
-    schema = table([[]] * len(FIELDS)).schema
+    import pyarrow.parquet as pq
+
+    schema = _schema()
     with pq.ParquetWriter(file, schema, compression="zstd", use_dictionary=_FEW_VALUES, write_statistics=False) as out:
         for columns in groups:
             out.write_table(table(columns))
@@ -49,14 +97,19 @@ def write_parquet(groups: Iterable[Sequence[Sequence[Any]]], file: BinaryIO) -> 
 
 def read_columns(data: bytes, names: Sequence[str], rows: Rows | None) -> Iterator[list[Any]]:
     """Some columns of a file that `write_parquet` wrote."""
+    import pyarrow.parquet as pq
+
     found = pq.ParquetFile(pa.BufferReader(data), pre_buffer=False).read(list(names), use_threads=False)
     if rows is not None:
         found = found.take(_numbers(rows))
     for name, column in zip(names, found.columns, strict=True):
-        yield list(chain.from_iterable(_column(name, chunk) for chunk in column.chunks))
+        yield list(chain.from_iterable(decoded(name, chunk) for chunk in column.chunks))
 
 
-def _column(name: str, array: pa.Array) -> list[Any]:
+def decoded(name: str, array: Column) -> list[Any]:
+    """A new list of the values of one field."""
+    if isinstance(array, list):
+        return list(array)
     kind = _present(_TYPES[name])
     if array.type in (pa.string(), pa.large_string()) and not isinstance(kind, inspect.StrType | inspect.DictType):
         # In format 1, every nested field was JSON text.
@@ -91,6 +144,9 @@ def _values(declared: inspect.Type, array: pa.Array) -> list[Any]:
     values: list[Any]
     if array.null_count == len(array):
         return [() if isinstance(declared, inspect.VarTupleType) else None] * len(array)
+    if isinstance(kind, inspect.DictType) and pa.types.is_struct(array.type):
+        names, columns = [field.name for field in array.type], [child.to_pylist() for child in array.flatten()]
+        return list(map(dict, map(zip, repeat(names), zip(*columns, strict=True))))
     if isinstance(kind, inspect.StrType | inspect.IntType):
         return list(array.to_pylist())
     if isinstance(kind, inspect.DictType):
@@ -117,6 +173,11 @@ def _item_type(kind: Any) -> Any:
 
 def _numbers(values: Rows, validity: pa.Buffer | None = None) -> pa.Array:
     return pa.Array.from_buffers(pa.int64(), len(values), [validity, pa.py_buffer(values.astype(np.int64))])
+
+
+def _integers(array: pa.Array, count: int) -> Rows:
+    """The numbers of an array of int32, or the offsets of one of texts or lists."""
+    return np.frombuffer(array.buffers()[1], np.int32, count, 4 * array.offset).astype(np.int64)
 
 
 def _offsets(items: Sequence[Any]) -> pa.Buffer:

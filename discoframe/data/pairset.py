@@ -4,7 +4,7 @@ import os
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from itertools import chain, count, islice, takewhile
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
@@ -18,7 +18,8 @@ from discoframe.data.funnel import Stage
 from discoframe.data.labels import normal, with_normal_labels
 from discoframe.data.pair import Pair
 from discoframe.data.record import FIELDS, Record
-from discoframe.data.shard import Block, DiskShard, MemoryShard
+from discoframe.data.shard import Block, DiskShard, memory_shards
+from discoframe.data.table import RecordTable
 from discoframe.errors import DiscoFrameError
 from discoframe.files.atomic import replacing_file
 
@@ -50,17 +51,15 @@ class PairSet:
         if isinstance(pairs, str | os.PathLike):
             raise DiscoFrameError("expected a list of pairs, not one string or path. For a file, use read_pairs(path).")
         if hasattr(pairs, "to_batches") and hasattr(pairs, "schema"):
-            from discoframe.data import arrow
-
-            pairs = chain.from_iterable(arrow.arrow_records(each) or each.to_pylist() for each in pairs.to_batches())
+            batches: Iterator[Any] = (RecordTable.of(each) or each.to_pylist() for each in pairs.to_batches())
+            pairs = chain.from_iterable(batches)
         elif hasattr(pairs, "columns") and hasattr(pairs, "notna"):
             pairs = frame_rows(pairs)
         return cls.from_records(map(with_normal_labels, map(as_record, pairs)))
 
     @classmethod
-    def from_records(cls, records: Iterable[Record]) -> Self:
-        remaining = iter(records)
-        shards = takewhile(len, (MemoryShard.of(islice(remaining, SHARD_ROWS)) for _ in count()))
+    def from_records(cls, records: Iterable[Record | RecordTable]) -> Self:
+        shards = memory_shards(records, SHARD_ROWS)
         first = deque(islice(shards, SHARDS_IN_MEMORY + 1))
         if len(first) <= SHARDS_IN_MEMORY:
             return cls(tuple(map(PairBatch, first)))

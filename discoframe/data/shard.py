@@ -1,9 +1,9 @@
-"""Columns of records: Python lists in memory, or typed Arrow columns in Parquet files."""
+"""Columns of records: Python lists or the Arrow arrays of a reader in memory, or Parquet files."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from io import BytesIO
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import Any, NamedTuple, Self, TypeVar
 
 import msgspec
@@ -11,8 +11,10 @@ import numpy as np
 from msgspec.structs import astuple
 from xxhash import xxh3_128, xxh3_128_digest, xxh3_128_hexdigest
 
+from discoframe.data.collector import collector_paused
 from discoframe.data.memo import Memo
 from discoframe.data.record import FIELDS, Record, check_spans
+from discoframe.data.table import RecordTable
 from discoframe.data.views import Rows
 from discoframe.files.scratch import Scratch, in_memory
 
@@ -43,23 +45,30 @@ class MemoryShard:
     def digest(self) -> bytes:
         """Shards with the same digest hold the same records."""
         digest = xxh3_128()
-        for values in self._columns.values():
+        for values in self.columns(FIELDS):
             digest.update(msgspec.json.encode(values, enc_hook=repr))
         return digest.digest()
 
     @property
     def has_tokens(self) -> bool:
         """Whether any pair's context brings a token layer of its own."""
-        return any(s.layers and "token" in s.layers for s in chain.from_iterable(self._columns["context"]))
+        return any(s.layers and "token" in s.layers for s in chain.from_iterable(self.layered_contexts()))
+
+    def layered_contexts(self) -> Iterable[Any]:
+        """The contexts whose sentences may have layers."""
+        return self._columns["context"]
 
     def __len__(self) -> int:
         return len(self._columns["left"])
 
+    def column(self, name: str) -> Sequence[Any]:
+        return self._columns[name]
+
     def columns(self, names: Sequence[str], rows: Rows | None = None) -> Columns:
         if rows is None:
-            return [self._columns[name] for name in names]
+            return list(map(self.column, names))
         places = rows.tolist()
-        return [list(map(self._columns[name].__getitem__, places)) for name in names]
+        return [list(map(self.column(name).__getitem__, places)) for name in names]
 
     def kept(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Something that follows from the records, computed once."""
@@ -73,9 +82,67 @@ class MemoryShard:
         from discoframe.data import arrow
 
         for start in range(0, len(self), BLOCK_ROWS):
-            columns = [values[start : start + BLOCK_ROWS] for values in self._columns.values()]
+            columns = [values[start : start + BLOCK_ROWS] for values in self.columns(FIELDS)]
             arrow.write_parquet([columns], file := BytesIO())
             yield Block(len(columns[0]), MemoryShard(columns).has_tokens, file.getvalue())
+
+
+class JoinedShard(MemoryShard):
+    """Tables and other shards, end to end. A column becomes a list when it is first asked for."""
+
+    def __init__(self, parts: Sequence[RecordTable | MemoryShard]) -> None:
+        self._parts, self._size = parts, sum(map(len, parts))
+        self._columns, self._kept = {}, Memo()
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return MemoryShard, (self.columns(FIELDS),), {"_kept": self._kept}
+
+    def layered_contexts(self) -> Iterable[Any]:
+        if not (parts := self._parts):
+            return self._columns["context"]
+        return chain.from_iterable(part.layered_contexts() for part in parts)
+
+    def column(self, name: str) -> Sequence[Any]:
+        # The parts are taken first, since another thread may let go of them.
+        parts = self._parts
+        if name not in self._columns:
+            with collector_paused():
+                self._columns[name] = list(chain.from_iterable(part.column(name) for part in parts))
+            if len(self._columns) == len(FIELDS):
+                self._parts = ()
+        return self._columns[name]
+
+
+def memory_shards(items: Iterable[Record | RecordTable], size: int) -> Iterator[MemoryShard]:
+    """Shards of so many rows, and a last one of the rest."""
+    parts: list[RecordTable | MemoryShard] = []
+    room = size
+
+    def pieces() -> Iterator[RecordTable | MemoryShard]:
+        run: Any
+        for kind, run in groupby(items, type):
+            for table in run if kind is RecordTable else ():
+                while len(table) > (fitting := room):
+                    yield table.take(np.arange(fitting))
+                    table = table.take(np.arange(fitting, len(table)))
+                yield table
+            while kind is not RecordTable and len(records := MemoryShard.of(islice(run, room))):
+                yield records
+
+    for piece in filter(len, pieces()):
+        parts.append(piece)
+        if not (room := room - len(piece)):
+            yield _joined(parts)
+            parts, room = [], size
+    if parts:
+        yield _joined(parts)
+
+
+def _joined(parts: Sequence[RecordTable | MemoryShard]) -> MemoryShard:
+    return parts[0] if len(parts) == 1 and isinstance(parts[0], MemoryShard) else JoinedShard(parts)
 
 
 class Block(NamedTuple):

@@ -99,7 +99,11 @@ class Source:
 
     def byte_lines(self, longest: int = LINE_BYTES) -> Iterator[bytes]:
         """The same lines, not decoded, for a parser that checks UTF-8 itself. They may be in another encoding."""
-        return self._numbered((data for data, _ in self._bounded_blocks(longest)), b"\r", b"\n")
+        return self._numbered(self.byte_blocks(longest), b"\r", b"\n")
+
+    def byte_blocks(self, longest: int = LINE_BYTES) -> Iterator[bytes]:
+        """Those lines in runs of about a megabyte, with their line ends as they are."""
+        return (data for data, _ in self._bounded_blocks(longest))
 
     def blocks(self, longest: int = LINE_BYTES) -> Iterator[str]:
         """The text in runs of whole lines, of about a megabyte, with their line ends as they are."""

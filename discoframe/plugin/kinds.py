@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from discoframe.data.pair import Drop, Pair
     from discoframe.data.record import Record
     from discoframe.data.sentence import Scope, Sentence
+    from discoframe.data.table import RecordTable
     from discoframe.data.views import Symbols, View
     from discoframe.files.source import Source
     from discoframe.plugin.training import (
@@ -90,6 +91,10 @@ class Reader(BaseComponent):
 
     def read_parts(self, source: Source) -> Iterable[Document | Pair | Record | Drop]:
         """What mining calls. It may yield a huge document in pieces, each with its `start`."""
+        return self.read(source)
+
+    def read_in_bulk(self, source: Source) -> Iterable[Document | Pair | Record | RecordTable | Drop]:
+        """What is called to read a set of pairs. It gives the items of `read`, but may put many in a `RecordTable`."""
         return self.read(source)
 
     def read_documents(self, source: Source) -> Iterable[Document | Pair | Record | Drop]:

@@ -11,6 +11,7 @@ from attrs import frozen
 from msgspec import Struct
 from xxhash import xxh3_128_digest
 
+from discoframe.data.collector import collector_paused
 from discoframe.data.document import Document
 from discoframe.data.funnel import Stage, why_empty
 from discoframe.data.hashing import Hashes, hashed
@@ -26,7 +27,6 @@ from discoframe.plugin.kinds import Filter, Miner
 from discoframe.runtime.cached_map import Caching, cached_map
 from discoframe.runtime.keys import contents, with_input
 from discoframe.stages import sharding
-from discoframe.stages.collector import collector_paused
 from discoframe.stages.engine import Engine
 from discoframe.stages.labels import Selection
 from discoframe.stages.layers import LayerPlan, plan_layers, required

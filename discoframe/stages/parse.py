@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from attrs import frozen
 
+from discoframe.data.collector import collector_paused
 from discoframe.data.document import Document
 from discoframe.data.funnel import Stage
 from discoframe.data.labels import normal, with_normal_labels
@@ -21,7 +22,6 @@ from discoframe.plugin.kinds import Parser
 from discoframe.plugin.registry import Registry
 from discoframe.plugin.training import FittedParser
 from discoframe.runtime.workers import Workers
-from discoframe.stages.collector import collector_paused
 from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.layers import LayerPlan, plan_layers
 from discoframe.stages.marks import cue_ranges, on_tokens

@@ -1,33 +1,35 @@
 """Reading files into documents or pairs, with every row accounted for."""
 
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, Self
 
+import numpy as np
 from attrs import evolve, frozen
 from msgspec import Struct, field
 
+from discoframe.data.collector import collector_paused
 from discoframe.data.document import Document
 from discoframe.data.funnel import Stage, why_empty
 from discoframe.data.pair import Drop, Pair
 from discoframe.data.pairset import PairSet
 from discoframe.data.record import Record, check_spans
+from discoframe.data.table import RecordTable
 from discoframe.errors import DiscoFrameError, PluginError
 from discoframe.files.source import Source
 from discoframe.limits import SPAN_CHARACTERS
 from discoframe.plugin.component import Choice, Component
 from discoframe.plugin.kinds import Reader
-from discoframe.stages.collector import collector_paused
 from discoframe.stages.engine import Engine
 from discoframe.stages.inputs import Inputs, find_inputs, find_sources, is_secondary
 from discoframe.stages.labels import Selection
 from discoframe.stages.rebuild import documents_of
 
-Method = Literal["read", "parts", "marked"]
+Method = Literal["read", "bulk", "parts", "marked"]
 """Which of a reader's methods is called."""
 
 _OTHER_KIND: dict[type | None, str] = {
@@ -51,8 +53,8 @@ class Counts(Struct):
     misfits: list[str] = field(default_factory=list)
     """A message for each of those that was passed over unasked. It is an error if every file is."""
 
-    def drop(self, reason: str) -> None:
-        self.dropped[reason] = self.dropped.get(reason, 0) + 1
+    def drop(self, reason: str, count: int = 1) -> None:
+        self.dropped[reason] = self.dropped.get(reason, 0) + count
 
     def stage(self, name: str, unit: str) -> Stage:
         """The reasons are sorted, since the order in which they are counted varies with the workers."""
@@ -123,14 +125,19 @@ class ReadingJob:
             yield from file.documents(self.counts)
 
     def pairs(self, selection: Selection, *, keep_empty: bool = False) -> PairSet:
-        def selected() -> Iterator[Record]:
-            for item, source in self._rows():
-                if keep_empty and type(item) is Drop and item.row:
-                    item = item.row
-                if reason := item.reason if type(item) is Drop else selection.reason_to_drop(item, source):
-                    self.counts.drop(reason)
-                else:
-                    yield item
+        def kept(item: Any, source: Source, copies: int = 1) -> Record | None:
+            if keep_empty and type(item) is Drop and item.row:
+                item = item.row
+            if reason := item.reason if type(item) is Drop else selection.reason_to_drop(item, source):
+                self.counts.drop(reason, copies)
+            return None if reason else item
+
+        def selected() -> Iterator[Record | RecordTable]:
+            for item, source in self._rows("bulk"):
+                if type(item) is RecordTable:
+                    yield _selected_rows(item, source, kept) if len(item) else item
+                elif record := kept(item, source):
+                    yield record
 
         with collector_paused():
             pairs = PairSet.from_records(selected())
@@ -178,9 +185,9 @@ class ReadingJob:
         rows = self.counts.stage("read", self._unit)
         return self._engine.finish(*filter(None, [self._skipped, files if files.dropped else None, rows]))
 
-    def _rows(self) -> Iterator[tuple[Any, Source]]:
+    def _rows(self, method: Method = "read") -> Iterator[tuple[Any, Source]]:
         self._unit = "rows"
-        return chain.from_iterable(file.items(Record, self.counts) for file in self._one_by_one())
+        return chain.from_iterable(file.items(Record, self.counts, method=method) for file in self._one_by_one())
 
     def _one_by_one(self) -> Iterator[Files]:
         files = self.files.files
@@ -227,16 +234,53 @@ def _read(
     source: Source, reader: Component[Reader], wanted: type | None, method: Method
 ) -> Iterator[tuple[Any, Source]]:
     source.line, started = 0, False
-    read = {"read": reader.api.read, "parts": reader.api.read_parts, "marked": reader.api.read_documents}[method]
+    api = reader.api
+    read: Any = {"read": api.read, "bulk": api.read_in_bulk, "parts": api.read_parts, "marked": api.read_documents}
     with reader.blamed():
-        for given in reader.scrubbed(read(source)):
+        for given in reader.scrubbed(read[method](source)):
             item = Record.from_pair(given) if type(given) is Pair else given
             if type(item) is wanted or (wanted is None and type(item) in _OTHER_KIND):
                 if type(item) is Record and (len(item.left) > SPAN_CHARACTERS or len(item.right) > SPAN_CHARACTERS):
                     check_spans([item])
+            elif type(item) is RecordTable and method == "bulk":
+                item, started = _checked(item, source, reader), True
             elif type(item) in _OTHER_KIND:
                 raise (DiscoFrameError if started else _OtherKindError)(f"{_OTHER_KIND[wanted]}. {_REMEDIES[wanted]}")
             elif type(item) is not Drop:
                 raise reader.failure(f"gave a {type(item).__name__}, not a Document, Pair or Drop.")
             started = started or type(item) is wanted
             yield item, source
+
+
+def _checked(table: RecordTable, source: Source, reader: Component[Reader]) -> RecordTable:
+    """What `_read` does for a single row. A text has no more characters than bytes."""
+    table = table.replacing(dict(zip(table.replaced, reader.scrubbed(table.replaced.values()), strict=True)))
+    long = np.maximum(table.sizes("left"), table.sizes("right")) > SPAN_CHARACTERS
+    for row, item in table.items_at(np.flatnonzero(long)).items():
+        source.line = table.line(row)
+        check_spans([item] if isinstance(item, Record) else [])
+    return table
+
+
+def _selected_rows(
+    table: RecordTable, source: Source, kept: Callable[[Record | Drop, Source, int], Record | None]
+) -> RecordTable:
+    """Rows that have one label, type and direction share their fate, so `kept` is asked of the first for them all."""
+    table = table.replacing(table.items_at(np.flatnonzero(table.sizes("other_labels"))))
+    fields = {name: table.codes(name) for name in ("label", "type", "direction")}
+    kinds = np.ravel_multi_index([codes for _, codes in fields.values()], [len(each) for each, _ in fields.values()])
+    kinds = np.where(table.are_replaced(), -1 - np.arange(len(table)), kinds)
+    _, firsts, kinds, copies = np.unique(kinds, return_index=True, return_inverse=True, return_counts=True)
+    records: list[Record | None] = [None] * len(firsts)
+    for kind in firsts.argsort().tolist():
+        row = int(firsts[kind])
+        source.line = table.line(row)
+        example = Record("", "", **{name: values[codes[row]] for name, (values, codes) in fields.items()})
+        records[kind] = kept(table.replaced.get(row, example), source, int(copies[kind]))
+    mapped = {
+        name: np.array([record and getattr(record, name) for record in records], object)[kinds].tolist()
+        for name in ("label", "type")
+    }
+    replaced = {row: record for row in table.replaced if (record := records[kinds[row]])}
+    stays = np.array([record is not None for record in records])[kinds]
+    return RecordTable({**table.columns, **mapped}, None, replaced).take(np.flatnonzero(stays))

@@ -9,8 +9,11 @@ from attrs import frozen
 import discoframe as df
 
 GAP = "<*>"
+FILLER = "_ \t\r\n"
+"""All that a masked span holds."""
 MASKED = df.Drop("text is masked (restore it with the corpus's own script, or set keep_masked=true)")
 
+Item = df.Document | df.Record | df.RecordTable | df.Drop
 Layouts = dict[tuple[str, ...], dict[str, str] | None]
 """The result of `Columns.find` for each set of keys so far."""
 
@@ -39,11 +42,11 @@ class Masking(df.Reader):
         left, right = record.left, record.right
         if GAP in left or GAP in right:
             left, right = record.left, record.right = without_gaps(left), without_gaps(right)
-        if left.strip("_ \t\r\n") and right.strip("_ \t\r\n"):
+        if left.strip(FILLER) and right.strip(FILLER):
             return record
         if not left.strip() or not right.strip():
             return df.Drop("a span is empty", record)
-        return record if self.keep_masked or (left + right).strip("_ \t\r\n") else df.Drop(MASKED.reason, record)
+        return record if self.keep_masked or (left + right).strip(FILLER) else df.Drop(MASKED.reason, record)
 
 
 @frozen(kw_only=True)
@@ -101,6 +104,11 @@ class Columns(Masking):
         if namesakes:
             record.meta = (record.meta or {}) | namesakes
         return self.checked(record)
+
+    def carried(self, names: Iterable[str], fields: Mapping[str, str]) -> list[str] | None:
+        """The columns that `record` puts in `meta`; or None if it may make more of some than copy their texts."""
+        others = [name for name in names if name not in fields and name not in _ALIASES]
+        return others if set(others).isdisjoint(df.Record.__struct_fields__) else None
 
     def wanted(self) -> str:
         return f'"{self.left or "left"}" and "{self.right or "right"}"'

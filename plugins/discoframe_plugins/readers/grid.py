@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
-from functools import cached_property
-from itertools import chain, count, islice
-from typing import Literal
+from functools import cached_property, partial
+from itertools import chain, count, islice, starmap
+from typing import Any, Literal
 from unicodedata import normalize
 
 from attrs import frozen
@@ -18,6 +18,7 @@ from discoframe_plugins.readers.workbook import Row, sheets
 
 _DELIMITERS = ("\t", ",", ";", "|")
 TITLE_LINES = 30
+WORTH_ARROW = 2_000_000
 _FIRST_LINES = 500
 _LONGEST_LINE = 100_000
 _RESPELT_NUMBER = re.compile(r"\d{1,18}\.0|\d(\.\d{1,18})?E\+\d\d?")
@@ -29,6 +30,35 @@ IsHeader = Callable[[list[str]], object]
 
 class NoHeaderError(df.DiscoFrameError):
     """No row near the top is the header. The message is the table's first row."""
+
+
+class Header:
+    """Gives the cells of each row their names."""
+
+    def __init__(self, cells: list[str], source: df.Source, in_workbook: bool) -> None:
+        self.cells, self.keys = cells, _distinct(cells)
+        self.names = list(filter(None, self.keys))
+        self.width = 0
+        """That of the first row, once it has been read."""
+        self._source, self._in_workbook, self._blanks = source, in_workbook, [""] * len(cells)
+
+    def named(self, line: int, cells: list[str]) -> NamedRow | None:
+        """None for an empty row."""
+        self._source.line, size = line, len(self.cells)
+        if not any(cells):
+            return None
+        # Rows may all end in empty cells. One that alone is too long has had a cell split in two.
+        self.width = self.width or max(size, len(cells))
+        if any(cells[size:]) or (len(cells) > self.width and not self._in_workbook):
+            advice = (
+                "Give its column a name." if self._in_workbook else "Put quotes around text that holds the delimiter."
+            )
+            raise df.DiscoFrameError(f"the row has {len(cells)} cells and the header {size}. {advice}")
+        if cells[:size] == self.cells:
+            return df.Drop("repeats the header")
+        row = dict(zip(self.keys, cells + self._blanks, strict=False))
+        row.pop("", None)
+        return row
 
 
 @frozen(slots=False)
@@ -70,27 +100,13 @@ class Grid:
 
         `part` is a key of `beginnings`, if the sheet or the delimiter is already known.
         """
-        rows = self._sheet(is_header, part) if self.is_workbook else self._delimited(is_header, part)
-        _, header = next(rows, (0, []))
-        names = _distinct(header)
-        return list(filter(None, names)), self._named(header, names, rows)
+        header, rows = self.body(is_header, part)
+        return header.names, (row for row in starmap(header.named, rows) if row is not None)
 
-    def _named(self, header: list[str], names: list[str], rows: Iterator[Row]) -> Iterator[NamedRow]:
-        width, blanks, source, workbook = 0, [""] * len(header), self.source, self.is_workbook
-        for source.line, cells in rows:
-            if not any(cells):
-                continue
-            # Rows may all end in empty cells. One that alone is too long has had a cell split in two.
-            width = width or max(len(header), len(cells))
-            if any(cells[len(header) :]) or (len(cells) > width and not workbook):
-                advice = "Give its column a name." if workbook else "Put quotes around text that holds the delimiter."
-                raise df.DiscoFrameError(f"the row has {len(cells)} cells and the header {len(header)}. {advice}")
-            if cells[: len(header)] == header:
-                yield df.Drop("repeats the header")
-            else:
-                row = dict(zip(names, cells + blanks, strict=False))
-                row.pop("", None)
-                yield row
+    def body(self, is_header: IsHeader, part: str | None = None, *, bulk: bool = False) -> tuple[Header, Iterator[Any]]:
+        """The header, and each `Row` below it. With `bulk`, a large file's come as `Cells` while they are regular."""
+        rows = self._sheet(is_header, part) if self.is_workbook else self._delimited(is_header, part, bulk)
+        return Header(next(rows, (0, []))[1], self.source, self.is_workbook), rows
 
     def _sheet(self, is_header: IsHeader, chosen: str | None) -> Iterator[Row]:
         """The header and the rows below it, from the one sheet that has a header."""
@@ -109,7 +125,7 @@ class Grid:
             raise NoHeaderError(first)
         return chain(*found.values())
 
-    def _delimited(self, is_header: IsHeader, chosen: str | None) -> Iterator[Row]:
+    def _delimited(self, is_header: IsHeader, chosen: str | None, bulk: bool) -> Iterator[Any]:
         """The header and the rows below it. The delimiter is the one that makes a line the header."""
         first, source, quotes, lines = "", self.source, self.quotes, self._first_lines
         for at in islice((at for at, line in enumerate(lines) if line.strip()), TITLE_LINES):
@@ -122,8 +138,7 @@ class Grid:
                     if quotes == "auto":
                         plain = delimiter == "\t" and len(header) > 1
                         quotes = _quoting(source, start, len(header)) if plain else "spreadsheet"
-                    rows = _quoted if quotes == "spreadsheet" else _unquoted
-                    return chain([(start, header)], rows(source, start, delimiter))
+                    return chain([(start, header)], _below(source, start, delimiter, len(header), quotes, bulk))
         source.line = 0
         if first:
             raise NoHeaderError(first)
@@ -173,6 +188,21 @@ def _quoting(source: df.Source, start: int, width: int) -> Quotes:
             return "text"
         raise df.DiscoFrameError(f"{error} Say what quotes are: table:quotes=text or quotes=spreadsheet.") from None
     return "spreadsheet"
+
+
+def _below(source: df.Source, start: int, delimiter: str, width: int, quotes: Quotes, bulk: bool) -> Iterator[Any]:
+    rows = partial(_quoted if quotes == "spreadsheet" else _unquoted, source, delimiter=delimiter)
+    if not (bulk and is_large(source)):
+        return rows(start)
+    from discoframe_plugins.readers.delimited import regular_cells
+
+    return regular_cells(source, start, delimiter, width, quotes == "spreadsheet", rows)
+
+
+def is_large(source: df.Source) -> bool:
+    """Whether Arrow would save more time on it than it takes to import."""
+    with source.open() as file:
+        return len(file.read(WORTH_ARROW)) == WORTH_ARROW
 
 
 def _unquoted(source: df.Source, start: int, delimiter: str) -> Iterator[Row]:

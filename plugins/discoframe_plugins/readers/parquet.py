@@ -7,9 +7,9 @@ import msgspec
 from attrs import frozen
 
 import discoframe as df
-from discoframe_plugins.readers.columns import NESTED, Layouts, Rows
+from discoframe_plugins.readers.columns import NESTED, Item, Layouts, Rows
 
-_AT_ONCE = 1024
+_AT_ONCE = 4096
 _INDEX = "__index_level_0__"
 """pandas adds this column to a frame whose rows have been chosen or sorted."""
 
@@ -21,6 +21,10 @@ class ParquetReader(Rows):
     self_contained: ClassVar = True
 
     def read(self, source: df.Source) -> Iterator[df.Document | df.Record | df.Drop]:
+        for item in self.read_in_bulk(source):
+            yield from item if isinstance(item, df.RecordTable) else [item]
+
+    def read_in_bulk(self, source: df.Source) -> Iterator[Item]:
         import pyarrow as pa
         import pyarrow.parquet as pq
 
@@ -39,12 +43,16 @@ class ParquetReader(Rows):
         except (pa.ArrowException, msgspec.MsgspecError) as error:
             raise df.DiscoFrameError(f"not a whole Parquet file of pairs or documents: {error}") from None
 
-    def _items(self, batches: Iterator[Any], source: df.Source) -> Iterator[df.Document | df.Record | df.Drop]:
+    def _items(self, batches: Iterator[Any], source: df.Source) -> Iterator[Item]:
+        from discoframe_plugins.readers.screening import screened
+
         layouts: Layouts = {}
         renamed, number = self.left or self.right or self.label or self.doc or self.text, 0
         for batch in batches:
-            if not renamed and (records := df.arrow_records(batch)):
-                yield from map(self.checked, records)
+            if not renamed and (table := df.RecordTable.of(batch)):
+                table, dropped = screened(table, self.checked)
+                records: dict[int, Any] = table.items_at(dropped.nonzero()[0])
+                yield table.replacing({row: self.checked(record) for row, record in records.items()})
                 continue
             for number, row in enumerate(batch.to_pylist(), number + 1):  # noqa: B020
                 with df.located(f"row {number}"):

@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import discoframe as df
+from discoframe_plugins.readers.rels import RelsReader
 
 SENTENCE = '" We , sadly , left because it froze .'
 ROW = {
@@ -81,3 +84,33 @@ def test_a_no_break_space_may_join_a_token_or_part_two(write, tokens):
     row |= {"s1_toks": f"1-{last}", "s2_toks": f"1-{last}", "unit1_sent": sentence, "unit2_sent": sentence}
     [pair] = df.read_pairs(write("a.rels", "\t".join(row) + "\n" + "\t".join(row.values())))
     assert pair.right.ranges == ((12, 16),)
+
+
+def plain_ranges(tokens, first, words):
+    """The characters of each range of tokens in a sentence."""
+    for part in tokens.split(","):
+        low, _, high = part.partition("-")
+        low, high = int(low) - first, int(high or low) - first
+        if not 0 <= low <= high < len(words):
+            raise ValueError
+        yield len(" ".join([*words[:low], ""])), len(" ".join(words[: high + 1]))
+
+
+numbers = st.sampled_from(["3", "4", "5", "3-4", "4-5", " 4-", "3,5", "3,4-5", "5-3", "2", "6", "", "_", "3-4-5"])
+sentence = st.lists(st.sampled_from(["a", "éß", "🥶", ""]), min_size=3, max_size=3)
+
+
+@settings(max_examples=40, deadline=None)
+@given(st.lists(st.tuples(numbers, sentence), min_size=1, max_size=6))
+def test_ranges_are_those_that_counting_words_gives(tmp_path_factory, units):
+    rows = [ROW | {"unit1_toks": tokens, "s1_toks": "3-5", "unit1_sent": " ".join(words)} for tokens, words in units]
+    (path := tmp_path_factory.getbasetemp() / "any.rels").write_text(rels(*rows), "utf-8")
+    for record, (tokens, words) in zip(RelsReader().read(df.Source(path)), units, strict=True):
+        try:
+            expected = tuple(plain_ranges(tokens, 3, words))
+        except ValueError:
+            assert (record.ranges, record.context) == (None, ())
+        else:
+            start = len(" ".join(words)) + 1
+            assert record.ranges == df.Ranges(expected, ((start + 20, start + len(SENTENCE)),))
+            assert [(each.start, each.text) for each in record.context] == [(0, " ".join(words)), (start, SENTENCE)]
