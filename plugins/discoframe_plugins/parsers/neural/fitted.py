@@ -54,6 +54,11 @@ class FittedParser:
         return Inventory.restore(self.state)
 
     @cached_property
+    def least_start(self) -> float:
+        """The probability from which a unit or a bare connective starts at a word."""
+        return float(self.state.get("least_start", 0.5))
+
+    @cached_property
     def runner(self) -> Runner:
         """The small network runs in ONNX Runtime, and one on a pretrained encoder in PyTorch."""
         if READER in self.state:
@@ -111,7 +116,9 @@ class FittedParser:
             opened = []
             for window, (vectors, opens) in zip(some, read, strict=True):
                 own = opens[window.context :]
-                window.search[1].extend(((own[:, UNIT] > 0.5).nonzero()[0] + (window.start + window.context)).tolist())
+                window.search[1].extend(
+                    ((own[:, UNIT] > self.least_start).nonzero()[0] + (window.start + window.context)).tolist()
+                )
                 at, group = (own[:, :UNIT] >= least_opening).nonzero()
                 if len(at):
                     opened.append((window, vectors, opens, np.array([at + window.context, group]).T.copy()))

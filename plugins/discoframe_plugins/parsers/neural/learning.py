@@ -8,9 +8,11 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as binary_loss
 
 from discoframe_plugins.huggingface.adapters import relative_rate
+from discoframe_plugins.parsers.neural.guessing import WordGuesser
 from discoframe_plugins.parsers.neural.heads import CUE_PRIOR, Network
 from discoframe_plugins.parsers.neural.inventory import CUE, UNIT, WORDING
 from discoframe_plugins.parsers.neural.targets import Reading
+from discoframe_plugins.parsers.neural.vocabulary import Vocabulary
 
 _WARM_UP = 0.04
 _POINTER_WEIGHT, _UNIT_WEIGHT, _VECTOR_WEIGHT = 0.5, 0.5, 0.7
@@ -32,7 +34,10 @@ def learn(
     trained = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     taught = next((target.vectors for batch in batches for target in batch if target.vectors is not None), None)
     to_teacher = torch.nn.Linear(network.encoder.width, 1 if taught is None else taught.shape[1])
-    trained |= dict(to_teacher.to(network.opens.weight.device).named_parameters("to_teacher"))
+    inputs = network.encoder.inputs
+    guesser = WordGuesser(inputs, network.encoder.width) if isinstance(inputs, Vocabulary) and inputs.affixes else None
+    helpers = torch.nn.ModuleList([to_teacher, guesser]).to(network.opens.weight.device)
+    trained |= dict(helpers.named_parameters("helpers"))
     groups = [{"params": [weight], "lr": rate * relative_rate(name)} for name, weight in trained.items()]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
     steps = max(len(batches), 1)
@@ -41,7 +46,7 @@ def learn(
     )
     network.train()
     for step, batch in enumerate(batches, 1):
-        (_loss(network, batch, to_teacher) * _WORDS_PER_RELATION / batch_words).backward()
+        (_loss(network, batch, to_teacher, guesser) * _WORDS_PER_RELATION / batch_words).backward()
         torch.nn.utils.clip_grad_norm_(trained.values(), 2.0)
         optimiser.step()
         optimiser.zero_grad()
@@ -64,16 +69,21 @@ def _batches(targets: Sequence[Reading], words: int, random: np.random.Generator
     return (batches[index] for index in random.permutation(len(batches)))
 
 
-def _loss(network: Network, batch: Sequence[Reading], to_teacher: torch.nn.Module) -> Tensor:
+def _loss(
+    network: Network, batch: Sequence[Reading], to_teacher: torch.nn.Module, guesser: WordGuesser | None
+) -> Tensor:
     device = network.opens.weight.device
 
     def tensor(array: np.ndarray) -> Tensor:
         values = torch.from_numpy(array).to(device)
         return values.float() if values.is_floating_point() else values
 
-    all_vectors, all_opens = network(*map(tensor, network.encoder.inputs([target.words for target in batch])))
+    inputs = list(map(tensor, network.encoder.inputs([target.words for target in batch])))
+    if guesser:
+        inputs, hidden_words = guesser.disguised(*inputs)
+    all_vectors, all_opens = network(*inputs)
     weights = torch.tensor([1.0] * UNIT + [_UNIT_WEIGHT], device=device)
-    losses = []
+    losses = [guesser(all_vectors, hidden_words)] if guesser else []
     for target, padded_vectors, padded_opens in zip(batch, all_vectors.unbind(), all_opens.unbind(), strict=True):
         vectors, opens, wanted = (
             padded_vectors[: len(target.words)],

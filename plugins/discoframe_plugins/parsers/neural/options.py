@@ -21,7 +21,7 @@ class Options:
     )
     rank: int = df.option(32, "The rank of the adapter on `model`.", minimum=1)
     passes: int | None = df.option(
-        None, "Passes over the documents. By default 12, or 5 with `model`, and more for very little text.", minimum=1
+        None, "Passes over the documents. By default 20; 5 with `model`; 12 to go on from `default`.", minimum=1
     )
     rate: float | None = df.option(
         None, "The highest learning rate. By default 0.004, or 0.001 with `model`; a third of that to go on.", minimum=0

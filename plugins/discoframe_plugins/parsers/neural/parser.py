@@ -21,7 +21,7 @@ class ConnectiveParser(FittedParser):
     """One that has learnt connectives without their relations, and so gives them on their own too."""
 
     def parse(self, documents: Sequence[df.Document], threshold: float | None) -> Iterator[df.Document | df.Drop]:
-        least = _LIKELY if threshold is None else threshold
+        least = self.least_start if threshold is None else threshold
         for each in super().parse(documents, threshold):
             yield each if isinstance(each, df.Drop) else each.replace(connectives=self._connectives(each, least))
 

@@ -19,6 +19,8 @@ from discoframe_plugins.parsers.neural.vocabulary import Vocabulary
 _HELD_OUT = 10
 """Without a dev set, one document in so many calibrates the scores, if that makes two or more."""
 _FEWEST_STEPS, _MOST_PASSES = 120, 40
+_LEAST_START = 0.4
+"""From this probability, a new small network starts a unit or a bare connective. Its F1 is lower at a half."""
 _FEWEST_REHEARSED = 1000
 """Words in each pass, however few the user's are."""
 
@@ -36,9 +38,9 @@ def fit(options: Options, data: df.ParserTraining) -> df.State:
 
     start = data.start.export() if data.start else _untrained(options, texts)
     pretrained = "model" in start["shape"]
-    batch_words = 300 if pretrained else 600
+    batch_words = 300 if pretrained or "affixes" in start else 600
     enough = min(ceil(_FEWEST_STEPS * batch_words / words / (1 + 3 * pretrained)), _MOST_PASSES // (1 + 3 * pretrained))
-    count = options.passes or max(5 if pretrained else 12, enough)
+    count = options.passes or max(5 if pretrained else 20 if "affixes" in start else 12, enough)
     passes = [[target for text in texts for target in text.targets(random)] for _ in range(count)]
     if data.start and options.rehearsal:
         rehearsed = _rehearsed(data.start, len(inventory.senses), random)
@@ -68,8 +70,9 @@ def _untrained(options: Options, texts: Sequence[AnnotatedText]) -> df.State:
     if options.model:
         names = ("model", "width", "layers", "fixed_layers", "rank")
         return fitting.untrained({name: getattr(options, name) for name in names}, None)
-    vocabulary = Vocabulary.of([text.words for text in texts], options.vectors)
-    return fitting.untrained({"width": options.width // 2 * 2, "layers": options.layers or 2}, vocabulary)
+    vocabulary = Vocabulary.of([text.words for text in texts], options.vectors, affixes=True)
+    shape = {"width": options.width // 2 * 2, "layers": options.layers or 2}
+    return fitting.untrained(shape, vocabulary) | {"least_start": _LEAST_START}
 
 
 def _rehearsed(start: FittedParser, senses: int, random: np.random.Generator) -> Iterator[Reading]:

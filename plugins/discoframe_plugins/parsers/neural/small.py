@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from discoframe_plugins.parsers.neural.vocabulary import FEATURES, Vocabulary
+from discoframe_plugins.parsers.neural.vocabulary import IDENTITY, Vocabulary
 
 _UNKNOWN_WORDS = 0.04
 """In training, this share of words lose their identity, so that the network copes with those it never met."""
@@ -17,20 +17,23 @@ class SmallEncoder(nn.Module):  # type: ignore[misc]
         self.inputs, self.width = vocabulary, width
         narrow = width * 3 // 4
         self.fixed = nn.Linear(vocabulary.vectors.shape[1], narrow)
-        self.features = nn.Embedding(FEATURES, narrow)
+        self.features = nn.Embedding(vocabulary.size, narrow)
         self.neighbours = nn.Linear(3 * narrow, width)
         self.recurrent = nn.ModuleList(
             nn.LSTM(width, width // 2, batch_first=True, bidirectional=True) for _ in range(layers)
         )
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(layers + 1))
-        self.dropout = nn.Dropout(0.1)
+        # A network with affixes is one that learns from little text, which it would soon know by heart.
+        self.dropout = nn.Dropout(0.25 if vocabulary.affixes else 0.1)
+        self.word_dropout = nn.Dropout(0.2) if vocabulary.affixes else nn.Identity()
         nn.init.normal_(self.features.weight, std=0.1)
 
     def forward(self, fixed: Tensor, features: Tensor) -> Tensor:
-        identity = self.fixed(fixed) + self.features(features[..., 3])
+        identity = self.fixed(fixed) + self.features(features[..., IDENTITY])
         if self.training:
             identity = identity * (torch.rand_like(identity[..., :1]) > _UNKNOWN_WORDS)
-        words = identity + sum(self.features(features[..., column]) for column in range(3))
+        others = [column for column in range(self.inputs.columns) if column != IDENTITY]
+        words = self.word_dropout(identity + sum(self.features(features[..., column]) for column in others))
         padded = nn.functional.pad(words, (0, 0, 1, 1))
         vectors = self.norms[0](torch.relu(self.neighbours(torch.cat([padded[:, :-2], words, padded[:, 2:]], 2))))
         for layer, norm in zip(self.recurrent, self.norms[1:], strict=True):
