@@ -1,8 +1,7 @@
 """Text in, relations out."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 from attrs import evolve, frozen
@@ -34,15 +33,12 @@ from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.inputs import PathLike
 from discoframe.stages.loading import load_model, model_of_pairs
 from discoframe.stages.model import Model
-from discoframe.stages.parse import Parse, ParserModel
-from discoframe.stages.sharding import shards
+from discoframe.stages.parse import TASK_CHARACTERS, Parse, ParserModel
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _FRAME_COLUMNS = ("left", "right", "doc", "label", "type", "cue", "roles", "direction", "ranges", "context", "score")
-_TASK_CHARACTERS = 500_000
-"""Parsing is slow enough for smaller tasks than those of mining, and they take less memory."""
 
 
 @frozen(repr=False)
@@ -138,19 +134,25 @@ class Analyzer:
         """Those that it can give."""
 
     @overload
-    def analyze(self, text: str | Document) -> Analysis: ...  # type: ignore[overload-overlap]
+    def analyze(self, text: str | Document, *, jobs: int | None = None) -> Analysis: ...  # type: ignore[overload-overlap]
     @overload
-    def analyze(self, text: Iterable[str | Document | None]) -> list[Analysis]: ...
-    def analyze(self, text: Any) -> Analysis | list[Analysis]:
-        """The relations in a text, or in each of a list or a Series. A string is always text, and never a path."""
+    def analyze(self, text: Iterable[str | Document | None], *, jobs: int | None = None) -> list[Analysis]: ...
+    def analyze(self, text: Any, *, jobs: int | None = None) -> Analysis | list[Analysis]:
+        """The relations in a text, or in each of a list or a Series. A string is always text, and never a path.
+
+        Over 300,000 characters are shared among `jobs` processes, by default one for each core.
+        """
         if is_frame(text) or isinstance(text, bytes | Mapping) or not isinstance(text, Iterable | Document):
             raise DiscoFrameError(
                 f"analyze takes text, not {type(text).__name__}. "
                 "For files, use Analyzer().analyze_all, and for a data frame, analyze_table."
             )
         if not isinstance(text, str | Document):
-            return list(self.analyze_all(documents_of_strings(text), jobs=1))
+            return list(self.analyze_all(documents_of_strings(text), jobs=jobs))
         document = Document("text", text) if isinstance(text, str) else text
+        if len(document.text) > TASK_CHARACTERS:
+            [analysis] = self.analyze_all(document, jobs=jobs)
+            return analysis
         return self._chosen(document, self._model.parse([document], self._threshold)[0])
 
     def analyze_all(
@@ -159,21 +161,15 @@ class Analyzer:
         """An analysis of each document, in order. It takes what `mine` takes, so a string is a file, folder or glob."""
         engine = Engine(self._registry, jobs=1 if self._model.parser.api.alone else jobs)
         reading, _ = open_documents(engine, texts, reader, skip_bad_files, everything=True)
-        waiting: deque[list[Document]] = deque()
-
-        def tasks() -> Iterator[list[Document]]:
-            for shard in shards(reading.documents(), _TASK_CHARACTERS):
-                waiting.append(shard)
-                yield shard
 
         def analyses() -> Iterator[Analysis]:
             stage = Stage("analyze", unit="documents")
             with engine:
-                for parses in engine.workers.map(partial(self._model.parse, threshold=self._threshold), tasks()):
+                for documents, parses in self._model.parse_on(engine.workers, reading.documents(), self._threshold):
                     stage.taken += len(parses)
                     stage.dropped.update(parse.skipped[0] for parse in parses if parse.skipped)
                     engine.workers.progress("analyze", stage.taken, None, "documents")
-                    yield from map(self._chosen, waiting.popleft(), parses)
+                    yield from map(self._chosen, documents, parses)
                 engine.workers.progress("analyze", stage.taken, stage.taken, "documents")
                 stage.kept = stage.taken - stage.dropped.total()
                 reading.funnel()
@@ -233,15 +229,17 @@ class _Options(TypedDict, total=False):
 
 
 @overload
-def analyze(text: str | Document, **options: Unpack[_Options]) -> Analysis: ...  # type: ignore[overload-overlap]
+def analyze(text: str | Document, *, jobs: int | None = None, **options: Unpack[_Options]) -> Analysis: ...  # type: ignore[overload-overlap]
 @overload
-def analyze(text: Iterable[str | Document | None], **options: Unpack[_Options]) -> list[Analysis]: ...
-def analyze(text: Any, **options: Unpack[_Options]) -> Analysis | list[Analysis]:
+def analyze(
+    text: Iterable[str | Document | None], *, jobs: int | None = None, **options: Unpack[_Options]
+) -> list[Analysis]: ...
+def analyze(text: Any, *, jobs: int | None = None, **options: Unpack[_Options]) -> Analysis | list[Analysis]:
     """The relations in a text, or in each of a list or a Series. The packaged model is loaded once.
 
-    The options are those of `Analyzer`, such as `model`, `labels` and `threshold`.
+    A long text is shared among `jobs` processes. The options are those of `Analyzer`, such as `model` and `labels`.
     """
-    found: Analysis | list[Analysis] = Analyzer(**options).analyze(text)
+    found: Analysis | list[Analysis] = Analyzer(**options).analyze(text, jobs=jobs)
     return found
 
 

@@ -37,7 +37,7 @@ class RelationFinder:
 
     def __call__(self, doc: Doc) -> Doc:
         stored, pieces = [], []
-        for relation in self.analyzer.analyze(doc.text):
+        for relation in self.analyzer.analyze(doc.text, jobs=1):
             ranges = {part: list(map(list, getattr(relation.ranges, part))) for part in ("left", "right", "cue")}
             stored.append([relation.label, relation.type, relation.score, list(relation.roles or ()), ranges])
             for name, own in zip((*(relation.roles or ("left", "right")), "cue"), ranges.values(), strict=True):

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
@@ -21,8 +22,16 @@ _WAITING_PER_JOB = 12
 """So many results may wait for an earlier task before the workers are left idle."""
 _RESTARTS = 2
 
+_loaded = threading.local()
+"""The function that this worker last called. It is kept for the next task, with any model that it has loaded."""
+
 
 def available_cores() -> int:
+    """A daemon, such as a worker of a `multiprocessing.Pool`, may start no processes, and so has one."""
+    from multiprocessing import current_process
+
+    if current_process().daemon:
+        return 1
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -31,6 +40,15 @@ class Done(Generic[Result]):
     """Stands in a stream of tasks for one whose result is known."""
 
     result: Result
+
+
+@frozen
+class _Sent:
+    """A function as the workers get it."""
+
+    id: bytes
+    """It is new for each map, since the files that a function reads may have changed since the last."""
+    pickled: bytes
 
 
 class Workers:
@@ -76,25 +94,27 @@ class Workers:
         self._executor = self._start = self._report = None
 
     def _spread(self, function: Callable[[Task], Result], tasks: Iterator[Task | Done[Result]]) -> Iterator[Result]:
-        pending: deque[_Pending] = deque()
+        from discoframe.pickling import dumps
+
+        sent, pending = _Sent(os.urandom(16), dumps(function)), deque[_Pending]()
         try:
             for task in tasks:
-                pending.append(self._submit(function, task))
+                pending.append(self._submit(sent, task))
                 while pending:
                     running = [each.future for each in pending if not each.future.done()]
                     if pending[0].future.done():
-                        yield self._collect(function, pending)
+                        yield self._collect(sent, pending)
                     elif len(running) > self.jobs + 1 or len(pending) > _WAITING_PER_JOB * self.jobs:
                         wait(running, return_when=FIRST_COMPLETED)
                     else:
                         break
             while pending:
-                yield self._collect(function, pending)
+                yield self._collect(sent, pending)
         finally:
             for each in pending:
                 each.future.cancel()
 
-    def _submit(self, function: Callable[[Any], Any], task: object) -> "_Pending":
+    def _submit(self, function: _Sent, task: object) -> "_Pending":
         from discoframe.pickling import dumps
 
         future: Future[Any] = Future()
@@ -105,12 +125,12 @@ class Workers:
         self._executor = self._executor or self._start(self.jobs)
         self.jobs = max(1, getattr(self._executor, "capacity", self.jobs))
         try:
-            future = self._executor.submit(_call, dumps((function, task)))
+            future = self._executor.submit(_call, function, dumps(task))
         except BrokenExecutor as error:
             future.set_exception(error)
         return _Pending(task, future, self._executor)
 
-    def _collect(self, function: Callable[[Any], Result], pending: "deque[_Pending]") -> Result:
+    def _collect(self, function: _Sent, pending: "deque[_Pending]") -> Any:
         """The first pending result. If a worker has died, new ones are given the tasks that were lost."""
         while isinstance(error := pending[0].future.exception(), BrokenExecutor):
             if (broken := pending[0].executor) and broken is self._executor:
@@ -127,8 +147,7 @@ class Workers:
                 if each.executor is broken and not (each.future.done() and _succeeded(each.future)):
                     pending[i] = self._submit(function, each.task)
         first = pending.popleft()
-        result: Result = pickle.loads(first.future.result()) if first.executor else first.future.result()
-        return result
+        return pickle.loads(first.future.result()) if first.executor else first.future.result()
 
 
 @define
@@ -138,12 +157,14 @@ class _Pending:
     executor: Executor | None
 
 
-def _call(call: bytes) -> bytes:
+def _call(function: _Sent, task: bytes) -> bytes:
     """Tasks and results are pickled here, and not by the executor, so that every executor can carry the same."""
     from discoframe.pickling import dumps
 
-    function, task = pickle.loads(call)
-    return dumps(function(task))
+    if getattr(_loaded, "id", None) != function.id:
+        vars(_loaded).clear()
+        _loaded.function, _loaded.id = pickle.loads(function.pickled), function.id
+    return dumps(_loaded.function(pickle.loads(task)))
 
 
 def _succeeded(future: Future[Any]) -> bool:

@@ -1,7 +1,10 @@
 """Parsing: documents to relations and units, a window of sentences at a time."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -26,7 +29,10 @@ from discoframe.stages.engine import Choices, Engine
 from discoframe.stages.layers import LayerPlan, plan_layers
 from discoframe.stages.marks import cue_ranges, on_tokens
 from discoframe.stages.saving import SavedComponent, SavedModel, why_unsaveable
+from discoframe.stages.sharding import shards
 
+TASK_CHARACTERS = 300_000
+"""So much text takes about twice as long to parse as a worker takes to start."""
 _WINDOW = 1000
 """So many sentences are annotated and parsed at a time, however long the document is."""
 _MARGIN = 16
@@ -52,6 +58,9 @@ class _Window(NamedTuple):
     """Where the part starts in the document."""
     own: range
     """The characters of the part that are not margin. A relation belongs to the window that holds its anchor."""
+
+
+_Task = tuple[Document, ...] | list[_Window]
 
 
 @frozen(eq=False, repr=False)
@@ -145,19 +154,53 @@ class ParserModel:
     @collector_paused()
     def parse(self, documents: Sequence[Document], threshold: float | None = None) -> list[Parse]:
         """A parse of each document. Any relations and units that it has are hidden from the parser."""
+        found = (self._parse_windows(windows, threshold) for windows in _batches(self._split(documents)))
+        return _joined(len(documents), chain.from_iterable(found))
+
+    def parse_on(
+        self, workers: Workers, documents: Iterable[Document], threshold: float | None
+    ) -> Iterator[tuple[list[Document], list[Parse]]]:
+        """Internal: runs of documents, each with what `parse` gives for it.
+
+        A run of short documents is one task. A run with a long one is split here, and its windows are shared out.
+        """
+        waiting: deque[tuple[list[Document], int]] = deque()
+
+        def tasks() -> Iterator[_Task]:
+            for run in shards(documents, TASK_CHARACTERS):
+                is_long = len(run[-1].text) > TASK_CHARACTERS
+                own: Sequence[_Task] = (list(_batches(self._split(run))) if is_long else []) or [tuple(run)]
+                waiting.append((run, len(own)))
+                yield from own
+
+        results = workers.map(partial(self._parse_task, threshold), tasks())
+        for first in results:
+            run, count = waiting.popleft()
+            yield run, _joined(len(run), chain(first, *islice(results, count - 1)))
+
+    def _parse_task(self, threshold: float | None, task: _Task) -> list[tuple[int, Parse]]:
+        if isinstance(task, tuple):
+            return list(enumerate(self.parse(task, threshold)))
+        return self._parse_windows(task, threshold)
+
+    def _layers(self) -> tuple[LayerPlan, LayerPlan]:
+        """The steps that need whole documents, and those that can wait for a window."""
         steps = self.plan.steps
         whole = max(i for i, step in enumerate(steps, 1) if step.whole_documents)
-        split = LayerPlan(steps[:whole]).annotate_documents([Document(d.id, d.text, d.layers) for d in documents])
-        parses = [Parse([], [], [], []) for _ in documents]
-        for windows in _batches(split):
-            parts = LayerPlan(steps[whole:]).annotate_documents([window.part for window in windows])
-            with self.parser.blamed(f' on the documents from "{parts[0].id}" on'):
-                results = list(self.parser.scrubbed(self.fitted.parse(parts, threshold)))
-                if len(results) != len(parts) or not all(isinstance(each, Document | Drop) for each in results):
-                    raise self.parser.failure("must give one Document or Drop for each document, in order.")
-                for window, result in zip(windows, results, strict=True):
-                    _gather(parses[window.number], window, result)
-        return parses
+        return LayerPlan(steps[:whole]), LayerPlan(steps[whole:])
+
+    def _split(self, documents: Sequence[Document]) -> list[Document]:
+        return self._layers()[0].annotate_documents([Document(d.id, d.text, d.layers) for d in documents])
+
+    @collector_paused()
+    def _parse_windows(self, windows: Sequence[_Window], threshold: float | None) -> list[tuple[int, Parse]]:
+        """What belongs to each window, with its document's position."""
+        parts = self._layers()[1].annotate_documents([window.part for window in windows])
+        with self.parser.blamed(f' on the documents from "{parts[0].id}" on'):
+            results = list(self.parser.scrubbed(self.fitted.parse(parts, threshold)))
+            if len(results) != len(parts) or not all(isinstance(each, Document | Drop) for each in results):
+                raise self.parser.failure("must give one Document or Drop for each document, in order.")
+            return [(window.number, _own(window, result)) for window, result in zip(windows, results, strict=True)]
 
 
 def plan_parsing(engine: Engine, parser: Component[Parser]) -> LayerPlan:
@@ -194,12 +237,23 @@ def _window(number: int, document: Document, first: int) -> _Window:
     return _Window(number, part, offset, range(start_of(first) - offset, start_of(first + _WINDOW) - offset))
 
 
-def _gather(parse: Parse, window: _Window, result: Document | Drop) -> None:
-    """Add what belongs to the window, with its document, its sentences and the offsets of the whole text."""
+def _joined(count: int, pieces: Iterable[tuple[int, Parse]]) -> list[Parse]:
+    """A parse of each of so many documents, from those of their windows."""
+    parses = [Parse([], [], [], []) for _ in range(count)]
+    for number, piece in pieces:
+        parse = parses[number]
+        parse.relations.extend(piece.relations)
+        parse.units.extend(piece.units)
+        parse.skipped.extend(piece.skipped)
+        parse.connectives.extend(piece.connectives)
+    return parses
+
+
+def _own(window: _Window, result: Document | Drop) -> Parse:
+    """What belongs to the window, with its document, its sentences and the offsets of the whole text."""
     if isinstance(result, Drop):
-        parse.skipped.append(result.reason)
-        return
-    _, part, offset, own = window
+        return Parse([], [], [result.reason], [])
+    (_, part, offset, own), parse = window, Parse([], [], [], [])
     for relation in sorted(result.relations or (), key=lambda each: each.anchor):
         if relation.anchor in own:
             places = sorted(relation.ranges.left + relation.ranges.right + relation.ranges.cue)
@@ -211,3 +265,4 @@ def _gather(parse: Parse, window: _Window, result: Document | Drop) -> None:
             parse.relations.append(relation)
     parse.units.extend((start + offset, end + offset) for start, end in result.units or () if start in own)
     parse.connectives.extend((start + offset, end + offset) for start, end in result.connectives or () if start in own)
+    return parse

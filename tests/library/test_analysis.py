@@ -1,3 +1,5 @@
+import multiprocessing
+import os
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 
 import discoframe as df
 from discoframe.stages import parse
+from discoframe.stages.engine import Engine
 
 CASES = Path(__file__).parents[1] / "cases" / "analyze"
 NEWS = (CASES / "news.txt").read_text("utf-8")
@@ -236,6 +239,47 @@ def test_a_long_text_gives_each_relation_once_across_its_windows(monkeypatch):
     monkeypatch.setattr(parse, "_WINDOW", 70)
     found = df.analyze("We left because the road froze. " * 200, types="explicit")
     assert [each.ranges.cue for each in found] == [((32 * n + 8, 32 * n + 15),) for n in range(200)]
+
+
+def test_a_long_text_is_shared_among_the_workers_with_the_relations_of_one(monkeypatch):
+    monkeypatch.setattr(parse, "_WINDOW", 20)
+    monkeypatch.setattr(parse, "TASK_CHARACTERS", 2000)
+    texts, analyzer = [NEWS[:200], NEWS * 12, " " * 3000, NEWS[:300]], df.Analyzer()
+    expected = [analyzer.analyze(df.Document(str(number), text)) for number, text in enumerate(texts)]
+    assert len(expected[1]) > 12
+    assert analyzer.analyze(texts, jobs=2) == expected
+
+
+class ProcessParser(df.Parser):
+    """Its one relation in each part tells which process found it, and how many parts that had by then."""
+
+    labels, parts = ("cause",), 0
+
+    def parse(self, documents, threshold):
+        for each in documents:
+            self.parts += 1
+            middle = each.bounds[len(each.bounds) // 2 :]
+            meta = {"process": os.getpid(), "parts": self.parts}
+            found = df.Relation.at(each.text, middle[:1], middle[1:2], label="cause", type="implicit", meta=meta)
+            yield each.replace(relations=(found,))
+
+
+def processes_of_a_long_text(jobs):
+    engine = Engine(jobs=1)
+    model = df.ParserModel.untrained(engine, engine.build(df.Parser, ProcessParser()))
+    return [each.meta for each in df.analyze(f"It {'froze and ' * 7}we left. " * 4000, model=model, jobs=jobs)]
+
+
+def test_one_long_string_goes_to_workers_that_each_load_the_parser_once():
+    found = processes_of_a_long_text(2)
+    assert len(found) == 4 and os.getpid() not in {each["process"] for each in found}
+    assert max(each["parts"] for each in found) > 1
+    assert {each["process"] for each in processes_of_a_long_text(1)} == {os.getpid()}
+
+
+def test_a_process_that_may_start_none_analyses_a_long_text_itself(monkeypatch):
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    assert {each["process"] for each in processes_of_a_long_text(None)} == {os.getpid()}
 
 
 def test_text_with_no_stops_gives_output_in_proportion_to_its_length():

@@ -41,6 +41,10 @@ class CombinedParser(df.Parser):
         return [each for miner in self._miners for each in miner.annotators]
 
     @property
+    def alone(self) -> bool:
+        return self._parser.parser.api.alone
+
+    @property
     def labels(self) -> list[str]:
         """A miner may give others."""
         shown = [label for _, hierarchy in self._models.values() for label in hierarchy.labels if label]
