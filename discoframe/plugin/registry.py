@@ -88,8 +88,10 @@ class Registry:
 
     def name_of(self, entry: Entry) -> str:
         """The shortest name that selects an entry."""
+        if entry.provider == BUILT_IN:
+            return entry.name
         rivals = [other for other in self.entries(entry.kind) if other.name == entry.name]
-        return entry.name if entry.provider == BUILT_IN or len(rivals) == 1 else entry.qualified
+        return entry.name if len(rivals) == 1 else entry.qualified
 
     def find(self, kind: str, name: str) -> Entry:
         entries = self.entries(kind)

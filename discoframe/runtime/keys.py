@@ -50,7 +50,7 @@ def contents(paths: Iterable[Path]) -> bytes:
     digest = xxh3_128()
     for path in filter(Path.is_file, paths):
         with path.open("rb") as file:
-            while block := file.read(1 << 22):
+            while block := file.read(1 << 16):
                 digest.update(block)
         digest.update(b"\0")
     return digest.digest()
@@ -107,9 +107,17 @@ def _released_code(package: Path) -> bytes | None:
 
 @cache
 def _libraries() -> bytes:
-    """The versions of Python and of the libraries that DiscoFrame uses."""
+    """A digest of the versions of Python and of the libraries that DiscoFrame uses."""
     names = sorted({re.split(r"[^\w.-]", each)[0] for each in metadata.requires("discoframe") or ()})
-    return repr([sys.version, *map(installed_version, names)]).encode()
+    return xxh3_128_digest(repr([sys.version, *map(_description, names)]).encode())
+
+
+def _description(distribution: str) -> str | None:
+    """The text that states its version. To parse them all would take as long as a small job."""
+    with suppress(metadata.PackageNotFoundError, ValueError):
+        found = metadata.distribution(distribution)
+        return found.read_text("METADATA") or found.version
+    return None
 
 
 def _as_text(value: Any) -> str:

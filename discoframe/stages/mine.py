@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 import msgspec
 import numpy as np
@@ -11,6 +11,7 @@ from attrs import frozen
 from msgspec import Struct
 from xxhash import xxh3_128_digest
 
+from discoframe.data import pairset
 from discoframe.data.collector import collector_paused
 from discoframe.data.document import Document
 from discoframe.data.funnel import Stage, why_empty
@@ -34,6 +35,11 @@ from discoframe.stages.read import Counts, Files, ReadingJob
 
 Packing = Callable[[list[Record]], Iterable[Block]]
 Task = Files | list[Document]
+
+_JSON = msgspec.json.Encoder(enc_hook=lambda value: value.tolist())
+"""A miner may give NumPy's numbers and strings."""
+_BYTES_FOR_A_PAIR = 320
+"""About so much compressed text gives a pair. Pairs that will stay in memory are not worth packing as Parquet."""
 
 
 class MinedShard(Struct):
@@ -63,7 +69,9 @@ class MiningPlan:
         shard = self.empty_shard()
         documents = task.documents(shard.read, method="parts") if isinstance(task, Files) else task
         for some in sharding.shards(documents):
-            shard.blocks += pack(self.records(self.layers.annotate_documents(some), shard))
+            annotated = self.layers.annotate_documents(some)
+            with collector_paused():
+                shard.blocks += pack(self.records(annotated, shard))
         shard.complete &= not shard.read.bad_files
         return shard
 
@@ -116,8 +124,10 @@ class MiningJob:
 
     def run(self) -> PairSet:
         given = self._reading.given
-        if self._reading.files.files or len(list(islice(sharding.shards(given), 2))) > 1:
+        if sharding.input_size(self._reading) > _BYTES_FOR_A_PAIR * pairset.SHARD_ROWS:
             pairs = PairSet.from_blocks(self._blocks(_as_parquet))
+        elif self._reading.files.files or len(list(islice(sharding.shards(given), 2))) > 1:
+            pairs = PairSet.from_records(chain.from_iterable(map(_from_json, self._blocks(_as_json))))
         else:
             documents, shard = self._plan.layers.annotate_documents(given), self._plan.empty_shard()
             pairs = PairSet.from_records(self._plan.records(documents, shard))
@@ -204,7 +214,7 @@ def _collected(items: Iterable[Pair | Drop], counts: Counts, doc: str | None = N
             record = Record.from_pair(item if item.doc else item.replace(doc=doc))
             if record.meta:
                 # As JSON values it is the same in memory and on disk.
-                record.meta = msgspec.json.decode(msgspec.json.encode(record.meta, enc_hook=lambda a: a.tolist()))
+                record.meta = msgspec.json.decode(_JSON.encode(record.meta))
             yield record
 
 
@@ -214,6 +224,15 @@ def _encoded(shard: MinedShard) -> bytes | None:
 
 def _as_parquet(records: list[Record]) -> Iterable[Block]:
     return MemoryShard.of(records).blocks()
+
+
+def _as_json(records: list[Record]) -> Iterable[Block]:
+    return [Block(len(records), False, _JSON.encode(records))]
+
+
+@collector_paused()
+def _from_json(block: Block) -> list[Record]:
+    return msgspec.json.decode(block.data, type=list[Record])
 
 
 def _as_lines(records: list[Record]) -> Iterable[Block]:

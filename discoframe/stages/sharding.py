@@ -47,6 +47,11 @@ def tasks(reading: ReadingJob) -> Iterator[Files | list[Document]]:
             yield from shards(files.documents(reading.counts, method="parts"))
 
 
+def input_size(reading: ReadingJob) -> int:
+    """The bytes of the files as they are stored, and the characters of the documents that are given."""
+    return sum(_size(source) for source, _ in reading.files.files) + sum(len(each.text) for each in reading.given)
+
+
 def _groups(
     files: Iterable[tuple[Source, Component[Reader]]], sizes: Iterable[int]
 ) -> Iterator[tuple[list[tuple[Source, Component[Reader]]], int]]:

@@ -151,7 +151,7 @@ def test_an_annotators_passing_failure_is_not_kept(write, monkeypatch):
 def test_a_damaged_entry_is_computed_again(mine):
     pairs, _ = mine()
     [entry] = (df.cache_folder() / "mined").iterdir()
-    for damaged in (entry.read_bytes()[:-9], entry.read_bytes().replace(b"PAR1", b"PAR2"), b""):
+    for damaged in (entry.read_bytes()[:-9], entry.read_bytes().replace(b"text 1", b"text 2"), b""):
         entry.write_bytes(damaged)
         assert mine() == (pairs, 1)
 

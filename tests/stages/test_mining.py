@@ -67,6 +67,16 @@ def test_a_miners_extra_fields_are_the_same_from_memory_and_from_a_file(write):
         assert pairs[0].meta == {"at": [1, 2], "score": 0.5, "id": 2**70}
 
 
+def test_a_miner_may_give_numpy_values(write):
+    class Miner:
+        def mine(self, document, seed):
+            left, right = (df.Span.of(document, [tuple(each)]) for each in np.array([[0, 2], [3, 7]]))
+            return [df.Pair(left, right, label=np.array(["cause"])[0])]
+
+    [pair] = df.mine(write("a.txt", "We left."), miners=Miner(), jobs=1)
+    assert (pair.label, pair.right.text, pair.right.ranges) == ("cause", "left", ((3, 7),))
+
+
 def test_a_component_that_cannot_go_to_workers_gives_a_message(write):
     class Miner:
         lock = threading.Lock()

@@ -1,5 +1,7 @@
 """Worker processes on this machine."""
 
+import atexit
+import gc
 import os
 import signal
 import time
@@ -12,6 +14,8 @@ from loky import ProcessPoolExecutor, cpu_count
 import discoframe as df
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+_KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+"""Without these, glibc gives each task's buffers back to the system, and has fresh pages cleared for the next."""
 
 
 @frozen(kw_only=True)
@@ -23,7 +27,8 @@ class LocalExecutor(df.Executor):
         settings = {name: os.environ.get(name, threads) for name in _THREAD_LIMITS}
         # loky would take a worker that loads a model for one that leaks, and replace it.
         settings["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"
-        executor: Executor = _Pool(jobs, env=settings, initializer=_follow, initargs=[os.getpid()])
+        settings |= {name: os.environ.get(name, size) for name, size in _KEPT_MEMORY.items()}
+        executor: Executor = _Pool(jobs, env=settings, initializer=_prepare, initargs=[os.getpid()])
         return executor
 
 
@@ -31,6 +36,13 @@ class _Pool(ProcessPoolExecutor):  # type: ignore[misc]
     def shutdown(self, wait: bool = True, kill_workers: bool = False) -> None:
         """Tasks that nobody waits for are stopped, and do not hold up the end of the program."""
         super().shutdown(kill_workers=kill_workers or not wait)
+
+
+def _prepare(parent: int) -> None:
+    """Spare a worker the collector's passes over all that it imports, and the last one, which the job waits for."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    _follow(parent)
 
 
 def _follow(parent: int) -> None:

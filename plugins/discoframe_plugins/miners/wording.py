@@ -28,9 +28,10 @@ class Wording:
     def span(self, ranges: Sequence[df.Range], sentence: df.Sentence) -> df.Span:
         """The span at trimmed ranges of `plain`, less the markup inside them."""
         start, end = ranges[0]
-        unchanged = self.plain is self._text or self.plain[start : end + 1] == self._text[start : end + 1]
+        plain, own, text = self.plain, self._text, self._text[start:end]
+        unchanged = plain is own or (plain[start:end] == text and plain[end : end + 1] == own[end : end + 1])
         if unchanged and len(ranges) == 1:  # most spans, for speed
-            return df.Span(self._text[start:end], ((self._offset + start, self._offset + end),), (sentence,))
+            return df.Span(text, ((self._offset + start, self._offset + end),), (sentence,))
         places: list[df.Range] = []
         for start, end in ranges:
             pieces = _SHOWN.finditer(self._unmarked, start, past_padding(self.plain, end))

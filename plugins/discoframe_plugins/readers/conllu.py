@@ -1,8 +1,8 @@
 """CoNLL-U, the format of Universal Dependencies, and CoNLL-U Plus, whose first line names its columns."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice, pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice, pairwise
 from typing import ClassVar
 
 from attrs import evolve, frozen
@@ -41,8 +41,7 @@ class ConlluReader(TreebankReader):
 
     def read(self, source: df.Source) -> Iterator[df.Document | df.Drop]:
         for id, blocks in _documents(source):
-            words = [(comments, _words(rows)) for comments, rows in blocks]
-            yield self._marked(id, words, Tasks.of(_cells(words)))
+            yield self._marked(id, ((comments, _words(rows)) for comments, rows in blocks), None)
 
     def read_documents(self, source: df.Source) -> Iterator[df.Document | df.Drop]:
         # Before 2025 only the connectives themselves had labels, so one document may not show what the file marks.
@@ -79,25 +78,33 @@ class ConlluReader(TreebankReader):
     def _is_unbroken(self, block: _Block, alone: bool) -> bool:
         """A tree, or a `text` comment, shows that a short block is meant as one sentence."""
         comments, words = block
+        if len(words) <= LONGEST and not alone:
+            return False
         has_tree = any(word[_HEAD] != "_" for word in words)
-        return alone or not has_tree if len(words) > LONGEST else alone and not has_tree and "text" not in comments
+        return alone or not has_tree if len(words) > LONGEST else not has_tree and "text" not in comments
 
-    def _marked(self, id: str, blocks: Sequence[_Block], tasks: Tasks) -> df.Document | df.Drop:
-        document = self._document(id, self._sentences(blocks))
-        return document if isinstance(document, df.Drop) else with_marks(document, _cells(blocks), tasks)
+    def _marked(self, id: str, blocks: Iterator[_Block], tasks: Tasks | None) -> df.Document | df.Drop:
+        """With no `tasks`, those that the document's own labels show."""
+        sentences, cells = self._sentences(blocks)
+        document = self._document(id, sentences)
+        return document if isinstance(document, df.Drop) else with_marks(document, cells, tasks or Tasks.of(cells))
 
-    def _unmarked(self, id: str, blocks: Sequence[_Block]) -> df.Document:
-        document = self._document(id, self._sentences(blocks))
+    def _unmarked(self, id: str, blocks: Iterator[_Block]) -> df.Document:
+        document = self._document(id, self._sentences(blocks)[0])
         assert isinstance(document, df.Document)
         return document
 
-    def _sentences(self, blocks: Sequence[_Block]) -> list[Annotated]:
-        sentences = []
-        for comments, words in blocks:
-            unbroken = self._is_unbroken((comments, words), len(blocks) == 1)
-            ends = sentence_ends([word[_FORM] for word in words]) if unbroken else [len(words)]
-            sentences += [_sentence(words[start:end], {} if start else comments) for start, end in pairwise([0, *ends])]
-        return sentences
+    def _sentences(self, blocks: Iterator[_Block]) -> tuple[list[Annotated], list[str]]:
+        """With each word's last cell. Rows are let go of at once, which spares the collector most of its work."""
+        sentences, cells, first = [], [], list(islice(blocks, 2))
+        for comments, words in chain(first, blocks):
+            if self._is_unbroken((comments, words), len(first) == 1):
+                cuts = pairwise([0, *sentence_ends([word[_FORM] for word in words])])
+                sentences += [_sentence(words[start:end], {} if start else comments) for start, end in cuts]
+            else:
+                sentences.append(_sentence(words, comments))
+            cells += [word[_MISC] for word in words]
+        return sentences, cells
 
     def _document(self, id: str, sentences: Sequence[Annotated]) -> df.Document | df.Drop:
         document = self.document(id, sentences)
@@ -119,30 +126,28 @@ class TokReader(ConlluReader):
         return True
 
 
-def _documents(source: df.Source) -> Iterator[tuple[str, list[_Block]]]:
-    id, blocks = source.id, list[_Block]()
-    for comments, rows in _blocks(source):
-        named = next((comments[key] for key in _NEWDOC if key in comments), None)
-        if named is not None:
-            if blocks:
-                yield id, blocks
-            id, blocks = named or f"{source.id}:{source.line}", []
-        blocks.append((comments, rows))
-    if blocks:
-        yield id, blocks
+def _documents(source: df.Source) -> Iterator[tuple[str, Iterator[_Block]]]:
+    """Each document's id and blocks, which must be read before the next."""
+    number, id = 0, source.id
+
+    def document_of(block: _Block) -> tuple[int, str]:
+        nonlocal number, id
+        for key in _NEWDOC:
+            if key in block[0]:
+                number, id = number + 1, block[0][key] or f"{source.id}:{source.line}"
+                break
+        return number, id
+
+    return ((own, blocks) for (_, own), blocks in groupby(_blocks(source), document_of))
 
 
 def _tasks(source: df.Source) -> Tasks:
     return Tasks.of(row[_MISC] for _, rows in _blocks(source) for row in rows)
 
 
-def _cells(blocks: Sequence[_Block]) -> list[str]:
-    return [word[_MISC] for _, words in blocks for word in words]
-
-
-def _syntactic(blocks: Sequence[_Block]) -> list[_Block]:
+def _syntactic(blocks: Iterable[_Block]) -> Iterator[_Block]:
     """Without the rows of multiword tokens. DISRPT labels and scores their words."""
-    return [(comments, [row for row in rows if row[_ID].isdecimal()]) for comments, rows in blocks]
+    return ((comments, [row for row in rows if row[_ID].isdecimal()]) for comments, rows in blocks)
 
 
 def _blocks(source: df.Source) -> Iterator[_Block]:
@@ -161,11 +166,18 @@ def _blocks(source: df.Source) -> Iterator[_Block]:
                 rows = []
         elif line[0] == "#" and (columns[0] == "ID" or line.count("\t") != len(columns) - 1):
             key, _, value = line[1:].partition("=")
-            later[" ".join(key.split())] = value.strip()
-            if key.strip() == "global.columns":
+            later[key := " ".join(key.split())] = value.strip()
+            if key == "global.columns":
                 columns = _declared_columns(value)
-        elif row := _row(line, columns):
-            if later or not rows or row[_ID][:2] in ("1", "1-"):
+        else:
+            row = line.rstrip().split("\t")
+            if columns is not _COLUMNS or len(row) != len(_COLUMNS):
+                row = _in_usual_order(row, columns)
+            if not row[_ID].isdecimal() and _is_empty_node(row[_ID]):
+                continue
+            if not row[_FORM].strip():
+                raise df.DiscoFrameError("the row has no word in its FORM cell.")
+            if later or not rows or "1" <= row[_ID] < "10":  # The number 1, or a range from it.
                 if rows and (_restarts(row, rows[-1]) or not later.keys().isdisjoint(_NEWDOC)):
                     yield comments, rows
                     rows = []
@@ -182,24 +194,23 @@ def _declared_columns(names: str) -> tuple[str, ...]:
     return _COLUMNS if columns == _COLUMNS else columns
 
 
-def _row(line: str, columns: tuple[str, ...]) -> _Row | None:
-    """The ten usual cells in their usual order, or None for an empty node."""
-    row = line.rstrip().split("\t")
+def _in_usual_order(row: _Row, columns: tuple[str, ...]) -> _Row:
     if len(row) != len(columns):
         raise df.DiscoFrameError(
             f"a CoNLL-U row has {len(columns)} tab-separated cells, and this one has {len(row)}. "
             'A file with other columns names them in its first line, as in "# global.columns = ID FORM UPOS".'
         )
-    if columns is not _COLUMNS:
-        cells = {"ID": "0"} | dict(zip(columns, row, strict=True))
-        row = [cells.get(name, "_") for name in _COLUMNS]
-    if not row[_ID].isdecimal() and not _is_range(row[_ID]):
-        if row[_ID].replace(".", "", 1).isdecimal():
-            return None
-        raise df.DiscoFrameError(f'a CoNLL-U row\'s ID is the number of its word, not "{row[_ID][:20]}".')
-    if not row[_FORM].strip():
-        raise df.DiscoFrameError("the row has no word in its FORM cell.")
-    return row
+    cells = {"ID": "0"} | dict(zip(columns, row, strict=True))
+    return [cells.get(name, "_") for name in _COLUMNS]
+
+
+def _is_empty_node(id: str) -> bool:
+    """An ID that is no whole number must be that of an empty node, or else a range."""
+    if _is_range(id):
+        return False
+    if not id.replace(".", "", 1).isdecimal():
+        raise df.DiscoFrameError(f'a CoNLL-U row\'s ID is the number of its word, not "{id[:20]}".')
+    return True
 
 
 def _restarts(row: _Row, previous: _Row) -> bool:
@@ -213,14 +224,19 @@ def _is_range(id: str) -> bool:
 
 def _sentence(words: Sequence[_Row], comments: dict[str, str]) -> Annotated:
     text = comments.get("text", "")
-    if (ranges := _aligned(words, text)) is None:
+    forms = [word[_FORM] for word in words]
+    if (ranges := _aligned(forms, text)) is None:
         text = "".join([word[_FORM] + ("" if "SpaceAfter=No" in word[_MISC] else " ") for word in words])
-        ranges = _aligned(words, text := text.removesuffix(" "))
-    lemmas = [word[_LEMMA] if word[_LEMMA] != "_" else None for word in words]
-    universal = [word[_UPOS] if word[_UPOS] != "_" else None for word in words]
-    tags = [word[_XPOS] if word[_XPOS] != "_" else upos for word, upos in zip(words, universal, strict=True)]
+        ranges = _aligned(forms, text := text.removesuffix(" "))
+    lemmas, universal, tags = _column(words, _LEMMA), _column(words, _UPOS), _column(words, _XPOS)
+    if not all(tags):
+        tags = [upos if tag is None else tag for tag, upos in zip(tags, universal, strict=True)]
     layers = {"token": ranges, "pos": tags, "lemma": lemmas, "upos": universal}
     return Annotated(text, layers, "newpar" in comments or "newpar id" in comments)
+
+
+def _column(words: Sequence[_Row], at: int) -> list[str | None]:
+    return [word[at] if word[at] != "_" else None for word in words]
 
 
 def _words(rows: list[_Row]) -> list[_Row]:
@@ -231,9 +247,11 @@ def _words(rows: list[_Row]) -> list[_Row]:
 def _with_multiword_tokens(rows: Sequence[_Row]) -> Iterator[_Row]:
     remaining = iter(rows)
     for row in remaining:
-        first, _, last = row[_ID].partition("-")
-        parts = list(islice(remaining, int(last) - int(first) + 1)) if last else []
-        if not parts:
+        if "-" not in row[_ID]:
+            yield row
+            continue
+        first, last = map(int, row[_ID].split("-"))
+        if not (parts := list(islice(remaining, last - first + 1))):
             yield row
         elif "".join(part[_FORM] for part in parts) == row[_FORM]:
             for part in parts:
@@ -245,15 +263,15 @@ def _with_multiword_tokens(rows: Sequence[_Row]) -> Iterator[_Row]:
 
 def _misc(spacing: str, parts: Sequence[_Row]) -> str:
     """The token's own cell, with whatever else than spacing its words' cells say."""
-    return "|".join([spacing, *(part[_MISC].replace("SpaceAfter=No", "") for part in parts)])
+    return f"{spacing}|" + "|".join([part[_MISC] for part in parts]).replace("SpaceAfter=No", "")
 
 
-def _aligned(words: Sequence[_Row], text: str) -> list[df.Range] | None:
+def _aligned(forms: Sequence[str], text: str) -> list[df.Range] | None:
     """Where the words are in the text, unless it holds anything else than they and white space."""
     ranges, end = [], 0
-    for word in words:
-        start = text.find(word[_FORM], end)
+    for form in forms:
+        start = text.find(form, end)
         if start != end and (start < 0 or not text[end:start].isspace()):
             return None
-        ranges.append((start, end := start + len(word[_FORM])))
+        ranges.append((start, end := start + len(form)))
     return None if text[end:].strip() else ranges

@@ -11,6 +11,7 @@ import discoframe as df
 from discoframe_plugins.readers.columns import Layouts, Rows
 
 _RECORD = msgspec.json.Decoder(df.Record)
+_OBJECT = msgspec.json.Decoder(dict[str, Any])
 
 
 @frozen(kw_only=True)
@@ -36,23 +37,29 @@ class JsonlReader(Rows):
                 with df.located(f"item {number}"):
                     yield self.item(row, layouts, f"{source.id}:{number}")
             return
-        done, longest = 0, self.longest_line * 10**6
-        if own:
-            # Most such files are UTF-8 throughout, and need never be made text.
-            try:
-                yield from map(self._own, filter(None, source.byte_lines(longest)))
-                return
-            except (msgspec.DecodeError, RecursionError, UnicodeDecodeError):
-                done = source.line - 1
-        for line in islice(source.lines(longest), done, None):
+        longest = self.longest_line * 10**6
+        # Most files are UTF-8 throughout, and need never be made text.
+        try:
+            for line in filter(None, source.byte_lines(longest)):
+                if own:
+                    try:
+                        yield self._own(line)
+                        continue
+                    except msgspec.ValidationError:
+                        own = False
+                yield self.item(_OBJECT.decode(line), layouts, f"{source.id}:{source.line}")
+            return
+        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError):
+            done = source.line - 1
+        for text in islice(source.lines(longest), done, None):
             if own:
                 try:
-                    yield self._own(line)
+                    yield self._own(text)
                     continue
                 except (msgspec.DecodeError, RecursionError):
-                    own = not line.strip()
-            if line.strip():
-                yield self.item(json_object(line), layouts, f"{source.id}:{source.line}")
+                    own = not text.strip()
+            if text.strip():
+                yield self.item(json_object(text), layouts, f"{source.id}:{source.line}")
 
     def read_parts(self, source: df.Source) -> Iterator[df.Document | df.Record | df.Drop]:
         """A corpus's titles and licences are not copied into each of its pairs."""

@@ -21,8 +21,9 @@ class Tasks(NamedTuple):
 
     @classmethod
     def of(cls, cells: Iterable[str]) -> Self:
-        labels = {label for cell in set(cells) for label in cell.split("|")}
-        return cls(bool(labels & {*_OPENS_UNIT, "Seg=O"}), bool(labels & {*_OPENS_CONNECTIVE, "Conn=O"}))
+        joined = "|".join(["", *set(cells), ""])
+        kinds = (*_OPENS_UNIT, "Seg=O"), (*_OPENS_CONNECTIVE, "Conn=O")
+        return cls(*[any(f"|{label}|" in joined for label in labels) for labels in kinds])
 
 
 def with_marks(document: df.Document, cells: Sequence[str], tasks: Tasks) -> df.Document:

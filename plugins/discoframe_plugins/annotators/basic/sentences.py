@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from itertools import groupby, repeat
+from itertools import compress, groupby, repeat
+from operator import lt
 
 import discoframe as df
 from discoframe_plugins.annotators.basic.markup import EMOJI
@@ -89,7 +90,7 @@ def _boundary(stop: str, cased: bool) -> re.Pattern[str]:
         rf"""
         \. (?=[\s"'”’»)\]\[A-Z])
         (?:
-            (?: (?<={"[a-z]" * 5}\.)(?<!approx\.|Messrs\.) | (?<=[\d)]\.) | {_SHORT_WORD} )
+            (?: (?<={"[a-z]" * 5}\.)(?<!approx\.|Messrs\.) | (?<=[^A-Za-z]\.) | {_SHORT_WORD} )
             {usual}  # most stops, first for speed
           | {_not_after(_NEVER_LAST)}
             (?:
@@ -115,9 +116,11 @@ def sentence_bounds(text: str, offset: int = 0) -> list[df.Range]:
         starts += map(re.Match.end, boundaries)
         gaps = map(re.Match.start, boundaries, repeat(1))
         ends += [_before_space(text, at) if text[at - 1].isspace() else at for at in gaps] if stop.isspace() else gaps
+    starts.sort()
+    ends.sort()
     # A boundary that is found twice, at a stop and at a blank line, leaves an empty range.
-    ranges = zip(sorted(starts), sorted(ends), strict=True)
-    return [(offset + start, offset + end) for start, end in ranges if start < end]
+    ranges = compress(zip(starts, ends, strict=True), map(lt, starts, ends))
+    return [(offset + start, offset + end) for start, end in ranges] if offset else list(ranges)
 
 
 def _before_space(text: str, at: int) -> int:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from operator import itemgetter
 
 from attrs import frozen
 
@@ -15,6 +16,8 @@ from discoframe_plugins.miners.edges import is_complete, trimmed
 from discoframe_plugins.miners.wording import Wording
 
 Ranges = tuple[df.Range, ...]
+
+_START = itemgetter(0)
 
 
 @frozen(kw_only=True)
@@ -45,11 +48,11 @@ class CueMiner(df.Miner):
     def mine(self, document: df.Document, seed: int) -> Iterator[df.Pair | df.Drop]:
         wording = Wording(document.text, hidden=unmarked_text(document))
         pack, text, bounds = self._pack, wording.plain, document.bounds
-        folded, starts = fold(text), [start for start, _ in bounds]
+        folded = fold(text)
         uses: dict[int, list[Use]] = {}
         hits: dict[int, list[Hit]] = {}
         for hit in pack.finder.find(text, folded):
-            index = bisect_right(starts, hit[0]) - 1
+            index = bisect_right(bounds, hit[0], key=_START) - 1
             if index >= 0 and hit[1] <= bounds[index][1]:
                 hits.setdefault(index, []).append(hit)
         for index, own in hits.items():

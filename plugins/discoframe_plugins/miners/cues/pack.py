@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from attrs import evolve, field, frozen
+from msgspec import Struct
 from xxhash import xxh3_64
 
 import discoframe as df
@@ -66,22 +68,33 @@ class _File:
     lists: dict[str, list[str]] = field(factory=dict)
 
 
-@frozen(eq=False)
-class Pattern:
-    """An entry, compiled. `lead` and `opens_after` match the text before the cue in reverse."""
+class Regexes(Struct, frozen=True):
+    """`lead`, `opens_after` and `allowed_before` match the text before the cue in reverse."""
 
-    entry: Entry
-    shape: Shape
-    cues: tuple[str, ...]
     lead: re.Pattern[str]
     trail: re.Pattern[str]
     separator: re.Pattern[str]
     opens_after: re.Pattern[str]
     allowed_before: re.Pattern[str]
     allowed_after: re.Pattern[str]
+
+
+@frozen(eq=False)
+class Pattern:
+    """An entry that has been checked. It is compiled when one of its cues is first met."""
+
+    entry: Entry
+    shape: Shape
+    cues: tuple[str, ...]
+    sources: tuple[str, ...]
+    """Those of its `Regexes`, in order."""
     not_with: re.Pattern[bytes] | None
     """Searches folded text."""
     language: str | None = None
+
+    @cached_property
+    def regexes(self) -> Regexes:
+        return Regexes(*[re.compile(source, re.IGNORECASE) for source in self.sources])
 
 
 class Pack:
@@ -177,22 +190,17 @@ def compile_entry(entry: Entry, lists: Mapping[str, Sequence[str]]) -> Pattern:
     def guard(only: Sequence[str], never: Sequence[str], backward: bool) -> str:
         return (rf"(?=\s*+{any_of(only, backward)})" if only else "") + rf"(?!\s*+{any_of(never, backward)})"
 
-    def compiled(source: str) -> re.Pattern[str]:
-        return re.compile(source, re.IGNORECASE)
-
     later = f"(?!{further_on(expand(entry.not_followed_by, lists))})" if entry.not_followed_by else ""
-    return Pattern(
-        entry,
-        notation.shape,
-        notation.cues,
-        lead=compiled(sequence(notation.lead, backward=True)),
-        trail=compiled(sequence(notation.trail)),
-        separator=compiled(to_search_for(notation.separator)),
-        opens_after=compiled(rf"[\s,\"“]*{any_of(entry.opens_after, True)}"),
-        allowed_before=compiled(guard(entry.only_after, entry.not_after, True)),
-        allowed_after=compiled(guard(entry.only_before, entry.not_before, False) + later),
-        not_with=_folded_search(expand(entry.not_with, lists)) if entry.not_with else None,
+    sources = (
+        sequence(notation.lead, backward=True),
+        sequence(notation.trail),
+        to_search_for(notation.separator),
+        rf"[\s,\"“]*{any_of(entry.opens_after, True)}",
+        guard(entry.only_after, entry.not_after, True),
+        guard(entry.only_before, entry.not_before, False) + later,
     )
+    not_with = _folded_search(expand(entry.not_with, lists)) if entry.not_with else None
+    return Pattern(entry, notation.shape, notation.cues, sources, not_with)
 
 
 def _folded_search(phrases: Sequence[str]) -> re.Pattern[bytes]:

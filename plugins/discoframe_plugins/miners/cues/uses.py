@@ -49,24 +49,25 @@ def find_use(patterns: Sequence[Pattern], text: str, folded: bytes, sentence: df
     backward = text[start if cue_start - start < _LOOK_BACK else cue_start - _LOOK_BACK : cue_start][::-1]
     verdict = NO_PATTERN
     for pattern in patterns:
-        if not (lead := pattern.lead.match(backward)):
+        regexes = pattern.regexes
+        if not (lead := regexes.lead.match(backward)):
             continue
         shape, reach = pattern.shape, lead.end()
         initial = cue_start - reach <= start
         if shape is _LINKING:
             fits = initial
         elif shape is _FRONTED:
-            fits = initial or pattern.opens_after.match(backward, reach) is not None
+            fits = initial or regexes.opens_after.match(backward, reach) is not None
         else:
             # A capital in mid-sentence follows a heading or opens a quotation.
             fits = not initial and not text[cue_start : cue_start + 2].istitle()
-        if not fits or not (trail := pattern.trail.match(text, cue_end, sentence[1])):
+        if not fits or not (trail := regexes.trail.match(text, cue_end, sentence[1])):
             continue
         if (trail.end() >= end) != (shape is _TRAILING):
             continue
         if (
-            not pattern.allowed_before.match(backward, reach)
-            or not pattern.allowed_after.match(text, trail.end(), sentence[1])
+            not regexes.allowed_before.match(backward, reach)
+            or not regexes.allowed_after.match(text, trail.end(), sentence[1])
             or (pattern.not_with and pattern.not_with.search(folded, start, cue_start))
         ):
             verdict = OTHER_SENSE
@@ -114,7 +115,7 @@ def _fronted(pattern: Pattern, text: str, folded: bytes, hit: Hit, rest: df.Rang
     start, end = rest
     gaps = [
         gap.span()
-        for gap in pattern.separator.finditer(text, start, end)
+        for gap in pattern.regexes.separator.finditer(text, start, end)
         if not text[gap.start() - 1 : gap.end() + 1].replace(",", "").isdigit()
         and text.count("(", start, gap.start()) <= text.count(")", start, gap.start())
     ]
