@@ -1,4 +1,5 @@
 import json
+import sys
 import tomllib
 from pathlib import Path
 
@@ -120,3 +121,9 @@ def test_the_card_names_every_source():
         CONFIG["student"]["vectors"],
     ]
     assert [source for source in sources if f"`{source}`" not in card] == []
+
+
+def test_the_accurate_model_names_the_extra_that_it_lacks(cli, write, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    ran = cli("analyze", write("a.txt", "We left because it froze."), "--model", "accurate", "-j", "1")
+    assert 'this model needs torch. Run: pip install "discoframe[transformers]"' in ran.error

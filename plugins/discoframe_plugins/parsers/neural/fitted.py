@@ -10,6 +10,7 @@ from attrs import frozen
 
 import discoframe as df
 from discoframe_plugins.parsers.neural.candidates import Candidate, Decoder
+from discoframe_plugins.parsers.neural.extra import require
 from discoframe_plugins.parsers.neural.inventory import GROUPS, UNIT, Inventory
 from discoframe_plugins.parsers.neural.language import only_english
 from discoframe_plugins.parsers.neural.relations import Writer, distinct
@@ -63,6 +64,7 @@ class FittedParser:
         """The small network runs in ONNX Runtime, and one on a pretrained encoder in PyTorch."""
         if READER in self.state:
             return onnx_runner(self.state)
+        require("this model", "torch", "transformers")
         from discoframe_plugins.parsers.neural.networks import for_reading, torch_runner
 
         return torch_runner(for_reading(self.state))

@@ -1,13 +1,13 @@
 """The component `neural`."""
 
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 from itertools import takewhile
 from typing import ClassVar
 
 from attrs import frozen
 
 import discoframe as df
+from discoframe_plugins.parsers.neural.extra import require
 from discoframe_plugins.parsers.neural.fitted import FittedParser
 from discoframe_plugins.parsers.neural.inventory import CONNECTIVE, CUE
 from discoframe_plugins.parsers.neural.options import Options
@@ -54,10 +54,7 @@ class NeuralParser(Options, df.Parser):
         return self.model is not None
 
     def fit(self, data: df.ParserTraining) -> FittedParser:
-        if missing := [name for name in ("torch", "onnx", "transformers") if not find_spec(name)]:
-            raise df.DiscoFrameError(
-                f'training a parser needs {missing[0]}. Run: pip install "discoframe[transformers]"'
-            )
+        require("training a parser", "torch", "onnx", "transformers")
         from discoframe_plugins.parsers.neural.plan import fit
 
         return self.restore(fit(self, data))
