@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from statistics import mean
 from typing import Any
 
+from discoframe.data.labels import NO_ANSWER
 from discoframe.evaluation.sparseness import Sparseness
 from discoframe.experiment.comparison import MEAN
 from discoframe.experiment.results import Results
@@ -34,12 +35,16 @@ def label_table(scores: Mapping[str, Any], title: str = "") -> Table:
 
 def confusion_table(scores: Mapping[str, Any], title: str = "", *, numbered: bool = False) -> Table:
     labels = list(scores["per_label"])
+    unanswered = [NO_ANSWER] * (NO_ANSWER in scores["confusion"])
     lines = [
-        [f"{i} {gold}" if numbered else gold, *(count(scores["confusion"][gold][predicted]) for predicted in labels)]
+        [
+            f"{i} {gold}" if numbered else gold,
+            *(count(scores["confusion"][gold][predicted]) for predicted in labels + unanswered),
+        ]
         for i, gold in enumerate(labels, 1)
     ]
     columns = [str(i) for i in range(1, len(labels) + 1)] if numbered else labels
-    return Table(f"Confusion{title}", ["gold \\ predicted", *columns], lines)
+    return Table(f"Confusion{title}", ["gold \\ predicted", *columns, *unanswered], lines)
 
 
 def summary_table(rows: Sequence[Mapping[str, Any]], title: str) -> Table:

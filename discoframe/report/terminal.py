@@ -44,7 +44,8 @@ def print_plan(console: Console, plan: Plan) -> None:
     for name, data in cell.data.items():
         filters = [step.filter for step in data.filters]
         readers = dict.fromkeys(reader.name for _, reader in data.inputs.files)
-        steps = [f"{len(data.inputs.files):,} files", *readers, *(each.name for each in (*data.miners, *filters))]
+        files = len(data.inputs.files)
+        steps = [f"{files:,} file{'s' * (files != 1)}", *readers, *(each.name for each in (*data.miners, *filters))]
         rows.append([f"data.{name}", " → ".join(steps), _layers(cell.layer_plans(name))])
     rows.append(["model", " → ".join(each.name for each in recipe.components), _layers(recipe.plans)])
     how = (

@@ -10,7 +10,7 @@ from discoframe.cli.main import main
 @pytest.mark.parametrize(
     ("command", "shown"),
     [
-        ("run quickstart --dry-run", "jsonl -> cues"),
+        ("run quickstart --dry-run", "1 file -> jsonl -> cues"),
         ("run e.toml -j 1", "?? "),
         ("plugins show strip-cue", "strip-cue"),
         ("plugins list", "naive-bayes"),

@@ -75,6 +75,12 @@ def test_a_file_may_hold_only_the_chosen_rows_and_may_abstain(cli, write):
     assert (scores.pairs, scores.confusion["contrast"]["(No answer)"], scores.accuracy) == (20, 5, pytest.approx(0.5))
 
 
+def test_the_printed_confusion_table_has_a_column_for_rows_with_no_answer(cli, write):
+    write("some.rels", rels(answered(["_"] * 10 + ANSWERS[10:])))
+    shown = " ".join(cli("evaluate", "some.rels", "gold.rels").out.split())
+    assert "cause contrast (No answer)" in shown and "cause 15 0 5 contrast 5 10 5" in shown
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
