@@ -1,7 +1,7 @@
 """Predictions set against gold labels, and the metrics on their confusion matrix."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from attrs import frozen
@@ -62,22 +62,33 @@ class Predictions:
         runs = zip(np.split(self.gold, seeds), np.split(self.predicted, seeds), strict=True)
         return [type(self)(self.labels, gold, predicted, self.balanced) for gold, predicted in runs]
 
-    def confusion(self) -> NDArray[np.int64]:
-        """Summed over the repeats."""
-        size = len(self.labels)
-        return np.bincount(self.cells().ravel(), minlength=size * size).reshape(size, size)
+    def confusion(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The cells of the confusion matrix that occur, in order, and their counts over all the repeats."""
+        return np.unique(self.cells(), return_counts=True)
 
     def cells(self) -> NDArray[np.int64]:
         """Where each prediction lies in the flattened confusion matrix."""
         return self.gold.astype(np.int64) * len(self.labels) + self.predicted.astype(np.int64)
 
     def score(self, metric: str = "accuracy") -> float:
-        return float(self.measure(self.confusion(), metric))
+        return float(self.margins(*self.confusion()).measure(metric, self.labels))
 
-    def measure(self, counts: NDArray[np.number], metric: str) -> NDArray[np.float64]:
-        """The metric of confusion matrices over these labels."""
-        shares = as_shares(counts, self.balanced)
-        return accuracy(shares) if metric == "accuracy" else macro_f1(shares, self.labels)
+    def margins(self, cells: NDArray[np.int64], counts: NDArray[np.number]) -> "Margins":
+        """Those of confusion matrices over these labels, each with a count of each cell along the last axis."""
+        size, matrices = len(self.labels), counts.reshape(-1, len(cells))
+        rows, columns = np.divmod(cells, size)
+
+        def sums(values: NDArray[np.number], labels: NDArray[np.int64]) -> NDArray[np.float64]:
+            places = np.arange(0, len(values) * size, size)[:, None] + labels
+            totals = np.bincount(places.ravel(), values.ravel(), len(values) * size)
+            return np.asarray(totals, np.float64).reshape(-1, size)
+
+        gold = sums(matrices, rows)
+        if self.balanced:
+            matrices, gold = ratio(matrices, gold[:, rows]), np.sign(gold)
+        parts = sums(matrices[:, rows == columns], rows[rows == columns]), gold, sums(matrices, columns)
+        total = gold.sum(axis=1, keepdims=True)
+        return Margins(*(ratio(each, total).reshape(*counts.shape[:-1], size) for each in parts))
 
     def over(self, labels: Sequence[str]) -> Self:
         """The same predictions as positions in a longer list of labels."""
@@ -91,21 +102,19 @@ def _places(some: Sequence[str], labels: Sequence[str]) -> NDArray[np.unsignedin
     return np.array([index[label] for label in some], np.min_scalar_type(len(labels)))
 
 
-def as_shares(counts: NDArray[np.number], balanced: bool) -> NDArray[np.float64]:
-    """Confusion matrices, along the last two axes, scaled to sum to one."""
-    weighted = ratio(counts, counts.sum(axis=-1, keepdims=True)) if balanced else counts
-    return ratio(weighted, weighted.sum(axis=(-2, -1), keepdims=True))
+class Margins(NamedTuple):
+    """All that the metrics need of a confusion matrix: for each label, along the last axis, three shares of its sum."""
 
+    right: NDArray[np.float64]
+    gold: NDArray[np.float64]
+    predicted: NDArray[np.float64]
 
-def accuracy(shares: NDArray[np.float64]) -> NDArray[np.float64]:
-    return np.asarray(np.trace(shares, axis1=-2, axis2=-1))
-
-
-def macro_f1(shares: NDArray[np.float64], labels: Sequence[str]) -> NDArray[np.float64]:
-    """An abstention lowers its pair's recall, and is no label to average over."""
-    totals = (shares.sum(axis=-1) + shares.sum(axis=-2)) * [label != NO_ANSWER for label in labels]
-    f1 = ratio(2 * np.diagonal(shares, axis1=-2, axis2=-1), totals)
-    return ratio(f1.sum(axis=-1), (totals > 0).sum(axis=-1))
+    def measure(self, metric: str, labels: Sequence[str]) -> NDArray[np.float64]:
+        """For macro-F1, an abstention lowers its pair's recall, and is no label to average over."""
+        if metric == "accuracy":
+            return np.asarray(self.right.sum(axis=-1) / self.gold.sum(axis=-1).clip(1e-300))
+        totals = (self.gold + self.predicted) * [label != NO_ANSWER for label in labels]
+        return ratio(ratio(2 * self.right, totals).sum(axis=-1), (totals > 0).sum(axis=-1))
 
 
 def ratio(top: NDArray[np.number], bottom: NDArray[np.number]) -> NDArray[np.float64]:

@@ -12,11 +12,12 @@ from discoframe.data.hashing import Hashes, group_keys
 from discoframe.data.labels import NO_ANSWER
 from discoframe.data.pairset import PairSet
 from discoframe.evaluation.columns import column_codes
-from discoframe.evaluation.metrics import Predictions, accuracy, as_shares, macro_f1, ratio
+from discoframe.evaluation.metrics import Margins, Predictions, ratio
 from discoframe.evaluation.significance import Interval, bootstrap_intervals
 
 _MOST_CUES, _MOST_VALUES = 30, 100
 _FEW = 0.05
+_MOST_IN_FULL = 200
 
 
 @frozen
@@ -56,7 +57,10 @@ class Scores:
     majority_macro_f1: float
     per_label: dict[str, LabelScores]
     confusion: dict[str, dict[str, int]]
-    """Counts by gold label, then by predicted label, summed over any repeats."""
+    """Counts by gold label, then by predicted label, summed over any repeats.
+
+    With more than 200 labels, counts of 0 are left out.
+    """
     by_type: dict[str, SubsetScores] = field(factory=dict)
     by_cue: dict[str, SubsetScores] = field(factory=dict)
     """For the thirty commonest cues."""
@@ -123,25 +127,28 @@ def with_subsets(scores: Scores, predictions: Predictions, pairs: PairSet, seed:
 
 
 def _scores(predictions: Predictions, intervals: dict[str, Interval]) -> Scores:
-    counts, labels = predictions.confusion(), predictions.labels
-    shares = as_shares(counts, predictions.balanced)
-    gold, predicted = shares.sum(axis=1), shares.sum(axis=0)
-    right, chance = shares.diagonal(), float(gold @ predicted)
+    (cells, counts), labels, repeats = predictions.confusion(), predictions.labels, len(predictions.gold)
+    right, gold, predicted = margins = predictions.margins(cells, counts)
+    chance, commonest = float(gold @ predicted), np.arange(len(gold)) == gold.argmax()
     figures = np.stack([ratio(right, predicted), ratio(right, gold), ratio(2 * right, gold + predicted)], axis=1)
-    used, support = np.flatnonzero(gold + predicted).tolist(), counts.sum(axis=1) // len(predictions.gold)
+    used, support = np.flatnonzero(gold + predicted).tolist(), np.bincount(predictions.gold.ravel(), None, len(labels))
     real = [i for i in used if labels[i] != NO_ANSWER]
+    names = [labels[i] for i in used]
+    confusion = {name: dict.fromkeys(names if len(real) <= _MOST_IN_FULL else (), 0) for name in names}
+    for cell, count in zip(cells.tolist(), counts.tolist(), strict=True):
+        confusion[labels[cell // len(labels)]][labels[cell % len(labels)]] = count
     return Scores(
         pairs=predictions.gold.shape[1],
-        accuracy=float(accuracy(shares)),
+        accuracy=float(margins.measure("accuracy", labels)),
         accuracy_interval=intervals.get("accuracy"),
-        macro_f1=float(macro_f1(shares, labels)),
+        macro_f1=float(margins.measure("macro_f1", labels)),
         macro_f1_interval=intervals.get("macro_f1"),
         kappa=float((right.sum() - chance) / (1 - chance)) if chance < 1 else 0.0,
         majority=float(gold.max()),
-        majority_macro_f1=float(macro_f1(np.outer(gold, np.arange(len(gold)) == gold.argmax()), labels)),
-        per_label={labels[i]: LabelScores(*figures[i].tolist(), support=int(support[i])) for i in real},  # type: ignore[misc]
-        confusion={labels[i]: {labels[j]: int(counts[i, j]) for j in used} for i in used},
-        abstained=sum(int(counts[:, i].sum()) for i in used if i not in real) // len(predictions.gold),
+        majority_macro_f1=float(Margins(gold * commonest, gold, 1.0 * commonest).measure("macro_f1", labels)),
+        per_label={labels[i]: LabelScores(*figures[i].tolist(), support=int(support[i]) // repeats) for i in real},  # type: ignore[misc]
+        confusion=confusion,
+        abstained=sum(row.get(NO_ANSWER, 0) for row in confusion.values()) // repeats,
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,25 +17,37 @@ Interval = tuple[float, float]
 LEVEL = 0.95
 _RESAMPLES = 1000
 _SYSTEMS_AT_ONCE = 32
+_SMALL_TABLE, _FEW_CELLS = 2_000_000, 64
 
 
 class _Confusions:
     """A confusion matrix for each unit, such as a document or a fold. Only the cells that occur are stored."""
 
-    def __init__(self, predictions: Predictions, units: NDArray[np.int64], size: int) -> None:
-        self._labels, self.score = len(predictions.labels), predictions.measure
-        self._cells, columns = np.unique(predictions.cells().ravel(), return_inverse=True)
-        places = np.broadcast_to(units, predictions.gold.shape).ravel() * len(self._cells) + columns
-        self.counts = np.bincount(places, minlength=size * len(self._cells)).reshape(size, -1).astype(np.float32)
+    def __init__(self, predictions: Predictions, units: NDArray[np.int64], *others: Predictions) -> None:
+        """It has the cells of the `others` too."""
+        self._predictions, self._units = predictions, units
+        self.cells = np.unique(np.concatenate([each.cells().ravel() for each in (predictions, *others)]))
 
-    def matrices(self, counts: NDArray[np.float32]) -> NDArray[np.float64]:
-        full = np.zeros((len(counts), self._labels**2))
-        full[:, self._cells] = counts
-        return full.reshape(-1, self._labels, self._labels)
+    def places(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The unit of each prediction, and its position among the cells."""
+        cells = self._predictions.cells()
+        return np.broadcast_to(self._units, cells.shape).ravel(), self.cells.searchsorted(cells.ravel())
 
-    def in_blocks(self, counts: NDArray[np.float32]) -> list[NDArray[np.float32]]:
-        """Rounds in runs whose matrices are of a modest size."""
-        return np.split(counts, np.cumsum(list(_blocks(len(counts), self._labels**2)))[:-1])
+    def counts(self, size: int) -> NDArray[np.float32]:
+        """A row for each of so many units."""
+        units, columns = self.places()
+        counts = np.bincount(units * len(self.cells) + columns, minlength=size * len(self.cells))
+        return counts.reshape(size, -1).astype(np.float32)
+
+    def total(self) -> NDArray[np.int64]:
+        return np.bincount(self.places()[1], minlength=len(self.cells))
+
+    def scores(self, counts: NDArray[np.number], *metrics: str) -> NDArray[np.float64]:
+        """A row for each metric, with its value for each row of counts."""
+        labels = self._predictions.labels
+        blocks = np.split(counts, np.cumsum(list(_blocks(len(counts), 8 * max(len(self.cells), len(labels)))))[:-1])
+        margins = (self._predictions.margins(self.cells, block) for block in blocks)
+        return np.hstack([[each.measure(metric, labels) for metric in metrics] for each in margins])
 
 
 def resamples(size: int, seed: int) -> Iterator[NDArray[np.float32]]:
@@ -69,15 +81,12 @@ def bootstrap_intervals(systems: Sequence[Predictions], groups: Hashes, seed: in
     if (size := len(distinct)) < 2:
         return [{} for _ in systems]
 
-    def interval(table: _Confusions, sums: NDArray[np.float32], metric: str) -> Interval:
-        scores = [table.score(table.matrices(part), metric) for part in table.in_blocks(sums)]
-        return percentile_interval(np.concatenate(scores), size)
-
     intervals = []
     for some in _in_turns(systems):
-        tables = [_Confusions(predictions, units, size) for predictions in some]
-        for table, sums in zip(tables, _weighted_sums(tables, resamples(size, seed)), strict=True):
-            intervals.append({metric: interval(table, sums, metric) for metric in METRICS})
+        tables = [_Confusions(predictions, units) for predictions in some]
+        for table, sums in zip(tables, _weighted_sums(tables, size, resamples(size, seed)), strict=True):
+            scores = zip(METRICS, table.scores(sums, *METRICS), strict=True)
+            intervals.append({metric: percentile_interval(own, size) for metric, own in scores})
     return intervals
 
 
@@ -100,13 +109,12 @@ def randomisation_tests(
 
     p_values = []
     for some in _in_turns(rivals):
-        tables = [
-            _Confusions(predictions.over(sorted({*one.labels, *other.labels})), own, len(distinct))
-            for rival in some
-            for one, other, own in zip(rival, baseline, units, strict=True)
-            for predictions in (one, other)
-        ]
-        sums = _weighted_sums(tables, swaps(len(distinct), seed, rounds))
+        tables = []
+        for rival in some:
+            for one, other, own in zip(rival, baseline, units, strict=True):
+                a, b = (each.over(sorted({*one.labels, *other.labels})) for each in (one, other))
+                tables += [_Confusions(a, own, b), _Confusions(b, own, a)]
+        sums = _weighted_sums(tables, len(distinct), swaps(len(distinct), seed, rounds))
         by_task = list(map(_differences, tables[::2], tables[1::2], sums[::2], sums[1::2], repeat(metric)))
         sizes = np.abs(np.average(np.reshape(by_task, (len(some), len(baseline), -1)), 1, weights))
         p_values += (sizes >= sizes[:, :1] - 1e-12).mean(axis=1).tolist()
@@ -117,15 +125,25 @@ def _differences(
     a: _Confusions, b: _Confusions, from_a: NDArray[np.float32], from_b: NDArray[np.float32], metric: str
 ) -> NDArray[np.float64]:
     """In each round, how far `a` is above `b` once each has given the other those counts."""
-    whole_a, whole_b = (each.matrices(each.counts.sum(axis=0)[None]) for each in (a, b))
-    moves = (a.matrices(x) - b.matrices(y) for x, y in zip(a.in_blocks(from_a), b.in_blocks(from_b), strict=True))
-    return np.concatenate([a.score(whole_a - moved, metric) - b.score(whole_b + moved, metric) for moved in moves])
+    moved = from_a.astype(np.float64) - from_b
+    return np.asarray(a.scores(a.total() - moved, metric)[0] - b.scores(b.total() + moved, metric)[0])
 
 
-def _weighted_sums(tables: Sequence[_Confusions], weights: Iterable[NDArray[np.float32]]) -> list[NDArray[np.float32]]:
+def _weighted_sums(
+    tables: Sequence[_Confusions], size: int, weights: Iterable[NDArray[np.float32]]
+) -> list[NDArray[np.float32]]:
     """Each table's counts, summed under each row of weights. Drawing those is the cost, so the tables share them."""
-    counts = np.hstack([table.counts for table in tables])
-    ends = np.cumsum([table.counts.shape[1] for table in tables])
+    ends = np.cumsum([len(table.cells) for table in tables])
+    if max(len(table.cells) for table in tables) * size <= max(_SMALL_TABLE, _FEW_CELLS * size):
+        counts = np.hstack([table.counts(size) for table in tables])
+    else:
+        from scipy import sparse  # With many labels, a document has next to none of the cells.
+
+        def ones(table: _Confusions) -> Any:
+            places = table.places()
+            return sparse.csc_array((np.ones(len(places[0]), np.float32), places), (size, len(table.cells)))
+
+        counts = sparse.hstack(list(map(ones, tables)))
     return np.split(np.concatenate([block @ counts for block in weights]), ends[:-1], axis=1)
 
 
@@ -137,8 +155,9 @@ def fold_scores(
     predictions: Predictions, folds: NDArray[np.integer], metric: Metric, count: int
 ) -> NDArray[np.float64]:
     """The score of each of `count` folds in each repeat; NaN for a fold with none of the task's pairs."""
-    table = _Confusions(predictions, folds + count * np.arange(len(folds))[:, None], count * len(folds))
-    return np.where(table.counts.any(axis=1), table.score(table.matrices(table.counts), metric), np.nan)
+    table = _Confusions(predictions, folds + count * np.arange(len(folds))[:, None])
+    counts = table.counts(count * len(folds))
+    return np.where(counts.any(axis=1), table.scores(counts, metric)[0], np.nan)
 
 
 def corrected_t_test(differences: NDArray[np.float64], folds: int) -> float:

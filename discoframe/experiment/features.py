@@ -32,7 +32,11 @@ def _words_of(model: Model, train: PairSet, symbols: set[str]) -> dict[str, str]
     if not symbols or model.recipe.plan.sentence_layers != ["token"]:
         return {}
     sample = train.take(range(min(len(train), _MOST_PAIRS)))
-    counts = Counter(_WORD.findall(" ".join([*sample.column("left"), *sample.column("right")]).lower()))
+    runs = Counter(" ".join([*sample.column("left"), *sample.column("right")]).lower().split())
+    counts = Counter[str]()
+    for run, count in runs.items():
+        for word in _WORD.findall(run):
+            counts[word] += count
     stems = symbols - counts.keys()
     starts = tuple({stem[:-1] or stem for stem in stems})
     candidates = [word for word, _ in counts.most_common() if word.startswith(starts)]

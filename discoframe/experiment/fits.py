@@ -126,6 +126,8 @@ def run_fits(fits: Sequence[Fit]) -> Iterator[FitResult]:
         for fit in same:
             model = encoded.fit(fit.recipe)
             # A rare label may be absent from a fold's training pairs, and so from its model.
-            spread = np.array([[known == label for label in data.task.labels] for known in model.labels], float)
-            answers = [Answers.of(model.score_views(batches) @ spread) for batches in views]
+            places = {label: place for place, label in enumerate(model.labels)}
+            columns = [places.get(label, -1) for label in data.task.labels]
+            scores = (np.pad(model.score_views(batches), ((0, 0), (0, 1))) for batches in views)
+            answers = [Answers.of(each.take(columns, axis=1)) for each in scores]
             yield FitResult(answers, model if fit.keep_model else None, failures)

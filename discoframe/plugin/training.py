@@ -132,7 +132,7 @@ class Evidence(NamedTuple):
 
     feature: str
     """Readable text, such as `left: dow jones * sank`."""
-    weights: tuple[float, ...]
+    weights: tuple[float, ...] | NDArray[np.floating]
     """In the order of `Training.labels`. Only the differences among them matter."""
     view: int = 0
     """The position of the encoder that it comes from."""

@@ -19,7 +19,7 @@ from discoframe.evaluation.seeds import over_seeds, seed_scores
 from discoframe.experiment.results import Results, Row
 from discoframe.experiment.systems import differences, model_name, system_name
 from discoframe.files import run_folder
-from discoframe.report.tables import chosen_rows
+from discoframe.report.tables import chosen_rows, confusions
 from discoframe.stages.answers import MismatchError, predicted_documents, predicted_labels
 from discoframe.stages.gold import GoldFiles, joined
 
@@ -125,7 +125,7 @@ def _stored(entrant: Entrant, files: Sequence[Path], run: Results) -> Entrant:
     labels: list[Any] = [[line["predicted"] and normal(line["predicted"]) for line in own] for own in seeds]
     predictions = Predictions.named(pairs, labels, balanced=run.config["evaluation"]["pairwise"])
     entrant = entrant.with_predictions(pairs, predictions, run.config["seed"])
-    return evolve(entrant, rescored=entrant.scores["confusion"] != row["confusion"])
+    return evolve(entrant, rescored=confusions(entrant.scores) != confusions(row))
 
 
 def _fitting(path: Path, run: Results | None, read: Callable[[Path], T]) -> list[T]:

@@ -3,11 +3,12 @@
 import re
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 from attrs import evolve
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from discoframe.experiment.outcome import CellOutcome, scored_on
 from discoframe.experiment.parsers import ParserOutcome
@@ -23,11 +24,16 @@ from discoframe.report.table import Table, funnel_table
 _MOST_ERRORS = 600
 
 
-def render(results: Results, figures: Mapping[str, str]) -> str:
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader("discoframe.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     environment.globals |= {"table_files": _table_files, "data_address": _data_address}
+    return environment.get_template("report.html")
+
+
+def render(results: Results, figures: Mapping[str, str]) -> str:
     tested: list[Any] = scored_on(results.outcomes, results.chosen, "test")
     if results.of_parsers:
         errors, wrong = _mistakes(tested), sum(len(each.comparison.mistakes) for each in tested)
@@ -35,7 +41,7 @@ def render(results: Results, figures: Mapping[str, str]) -> str:
         errors = _errors(tested)
         wrong = sum(int((each.predictions.gold[0] != each.predictions.predicted[0]).sum()) for each in tested)
     swept = len(results.cells) > 1
-    return environment.get_template("report.html").render(
+    return _template().render(
         results=results,
         model=model_name(results.config["model"]),
         evaluation=results.config["evaluation"],
@@ -62,6 +68,8 @@ def _details(results: Results, row: Row) -> dict[str, Any]:
     if results.of_parsers:
         return {"name": name, "row": row, "confusion": None, "tables": tables.parser_tables(row)}
     own = [tables.label_table(row), *tables.subset_tables(row)]
+    if not tables.fits_matrix(row):
+        return {"name": name, "row": row, "confusion": None, "tables": [tables.confusion_table(row), *own]}
     return {"name": name, "row": row, "confusion": tables.confusion_table(row), "tables": own}
 
 

@@ -1,5 +1,6 @@
 """Scores and results as tables."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from statistics import mean
 from typing import Any
@@ -13,6 +14,7 @@ from discoframe.report.cells import count, percent, with_interval
 from discoframe.report.table import Table
 
 INTERVALS = "In brackets, 95% intervals from resampling documents."
+_MOST_IN_MATRIX, _MOST_CONFUSIONS = 60, 30
 
 
 def score_tables(scores: Mapping[str, Any], title: str = "") -> list[Table]:
@@ -33,7 +35,22 @@ def label_table(scores: Mapping[str, Any], title: str = "") -> Table:
     return Table(f"By label{title}", [*header, "caution"], lines, (0, 5), note=note)
 
 
+def confusions(scores: Mapping[str, Any]) -> dict[tuple[str, str], int]:
+    """How often each gold label got each answer, where it ever did."""
+    return {(gold, answer): n for gold, row in scores["confusion"].items() for answer, n in row.items() if n}
+
+
+def fits_matrix(scores: Mapping[str, Any]) -> bool:
+    return len(scores["per_label"]) <= _MOST_IN_MATRIX
+
+
 def confusion_table(scores: Mapping[str, Any], title: str = "", *, numbered: bool = False) -> Table:
+    """The matrix or, where nobody could read one so large, its commonest errors."""
+    if not fits_matrix(scores):
+        errors = Counter({cell: n for cell, n in confusions(scores).items() if cell[0] != cell[1]})
+        rows = [[*cell, count(n)] for cell, n in errors.most_common(_MOST_CONFUSIONS)]
+        note = f"There are too many labels for a matrix. These are {len(rows)} of {len(errors):,} kinds of error."
+        return Table(f"Commonest confusions{title}", ["gold", "predicted", "count"], rows, (0, 1), note=note)
     labels = list(scores["per_label"])
     unanswered = [NO_ANSWER] * (NO_ANSWER in scores["confusion"])
     lines = [

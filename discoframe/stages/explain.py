@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from discoframe.plugin.training import Evidence
 
@@ -37,14 +40,14 @@ def most_telling(
     evidence: Iterable[Evidence], encoders: Sequence[str], labels: Sequence[str], top: int
 ) -> dict[str, list[Reason]]:
     """For each label, the features that favour it most over the next label."""
-    totals: dict[tuple[str, int], Sequence[float]] = {}
+    totals: dict[tuple[str, int], NDArray[Any]] = {}
     for each in evidence:
-        earlier = totals.get((each.feature, each.view), [0.0] * len(labels))
-        totals[each.feature, each.view] = [a + float(b) for a, b in zip(earlier, each.weights, strict=True)]
+        key, own = (each.feature, each.view), np.asarray(each.weights)
+        totals[key] = np.add(totals[key], own, dtype=np.float64) if key in totals else own
     found: dict[str, list[Reason]] = {label: [] for label in labels}
     for (feature, view), weights in totals.items():
-        second, first = sorted(weights)[-2:]
-        found[labels[weights.index(first)]].append(Reason(feature, encoders[view], first - second))
+        second, first = np.partition(weights, -2)[-2:].tolist()
+        found[labels[int(weights.argmax())]].append(Reason(feature, encoders[view], float(first - second)))
     return {
         label: sorted(own, key=lambda each: (-each.weight, each.feature))[:top] for label, own in found.items() if own
     }
