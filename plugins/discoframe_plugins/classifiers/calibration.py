@@ -38,10 +38,13 @@ def fit_scale(scores: NDArray[np.float64], labels: NDArray[np.int64]) -> float:
     pairs, size = scores.shape
     if not pairs:
         return 1.0
-    targets = (np.eye(size)[labels] * pairs + 1) / (pairs + size)
+    # With a row for each label, NumPy's loops run along the pairs.
+    gaps = np.subtract(scores.T, scores.max(axis=1), dtype=np.float64, order="C")
+    wanted = (pairs * gaps[labels, np.arange(pairs)].sum() + gaps.sum()) / (pairs + size)
     low, high = np.log(1e-3), np.log(1e3)
     for _ in range(24):
         middle = (low + high) / 2
-        slope = ((softmax(np.exp(middle) * scores) - targets) * scores).sum()
+        powers = np.exp(np.exp(middle) * gaps)
+        slope = (np.einsum("ij,ij->j", powers, gaps) / powers.sum(axis=0)).sum() - wanted
         low, high = (low, middle) if slope >= 0 else (middle, high)
     return float(np.exp(low))

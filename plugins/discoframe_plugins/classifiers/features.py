@@ -1,6 +1,7 @@
 """From views to a sparse matrix: each side's n-grams, weighted by TF-IDF, and the columns of `Dense` views."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -9,14 +10,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 import discoframe as df
-from discoframe_plugins.classifiers.ngrams import Int64s, Occurrences, Text, positions_in
+from discoframe_plugins.classifiers.ngrams import Int64s, KeyIndex, Occurrences, Text
 from discoframe_plugins.classifiers.vectors import holds_vectors
 
 Matrix: TypeAlias = Any
 """A `scipy.sparse.csr_matrix` with a row for each pair."""
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class NGrams:
     """The n-grams of one `Symbols` view. The same words on the left and on the right are two columns.
 
@@ -30,14 +31,19 @@ class NGrams:
 
     @classmethod
     def fit(cls, view: df.Symbols, longest: int, min_count: int, tfidf: bool) -> tuple[Self, Matrix]:
-        keys: list[Int64s] = []
-        counts = _count(view, keys, longest, min_count)
+        indexes: list[KeyIndex] = []
+        counts = _count(view, indexes, longest, min_count)
+        keys = [index.known for index in indexes]
         holders = np.bincount(counts.indices, minlength=counts.shape[1])
         fitted = cls(keys, np.log((1 + len(view)) / (1 + holders)) + 1 if tfidf else None)
         return fitted, fitted._weighted(counts)
 
     def matrix(self, view: df.Symbols) -> Matrix:
-        return self._weighted(_count(view, list(self.keys), len(self.keys), 0))
+        return self._weighted(_count(view, self._indexes, len(self.keys), 0))
+
+    @cached_property
+    def _indexes(self) -> list[KeyIndex]:
+        return list(map(KeyIndex, self.keys))
 
     def export(self) -> dict[str, Any]:
         return {"keys": np.concatenate(self.keys), "sizes": list(map(len, self.keys)), "idf": self.idf}
@@ -121,21 +127,21 @@ class Features:
         return cls([Numbers(**each) if "scale" in each else NGrams.restore(each) for each in states])
 
 
-def _count(view: df.Symbols, keys: list[Int64s], longest: int, min_count: int) -> Matrix:
-    """How often each pair has each n-gram. The keys of any length that `keys` lacks are learnt, and added to it."""
+def _count(view: df.Symbols, indexes: list[KeyIndex], longest: int, min_count: int) -> Matrix:
+    """How often each pair has each n-gram. The keys of any length that `indexes` lacks are learnt, and added to it."""
     text, base = Text.of(view.ids, view.offsets), len(view.vocabulary)
     grams = Occurrences(np.arange(len(text.ids)), text.spans % 2 * base + text.ids)
     rows, columns, width = [], [], 0
     for length in range(longest):
         starts, found = text.extended(grams, length, base) if length else grams
-        if length == len(keys):
+        if length == len(indexes):
             distinct, counts = np.unique(found, return_counts=True)
-            keys.append(distinct[counts >= min_count])
-        positions = positions_in(keys[length], found)
+            indexes.append(KeyIndex(distinct[counts >= min_count]))
+        positions = indexes[length].positions(found)
         grams = Occurrences(starts[positions >= 0], positions[positions >= 0])
         rows.append(text.spans[grams.starts] // 2)
         columns.append(width + grams.keys)
-        width += len(keys[length])
+        width += len(indexes[length].known)
     places = np.concatenate(rows), np.concatenate(columns)
     return sparse.csr_matrix((np.ones(len(places[0])), places), shape=(len(view), width))
 

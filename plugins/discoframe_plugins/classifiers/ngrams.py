@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 Int64s = NDArray[np.int64]
 
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_MOST_BITS = 24
+
 
 class Occurrences(NamedTuple):
     """Where some n-grams start among a view's ids, and a key for each. Equal n-grams have equal keys."""
@@ -41,12 +44,26 @@ class Text:
         return Occurrences(starts, shorter.keys.take(fitting) * base + self.ids.take(starts + offset))
 
 
-def positions_in(known: Int64s, keys: Int64s) -> Int64s:
-    """Where each key is among the sorted `known`, or -1."""
-    if not len(known):
-        return np.full(len(keys), -1)
-    # Keys that are sought in order find the table in the processor's cache.
-    order = keys.argsort()
-    positions = np.empty_like(order)
-    positions[order] = known.searchsorted(keys.take(order))
-    return np.where(known.take(positions, mode="clip") == keys, positions, -1)
+class KeyIndex:
+    """Finds keys among some sorted ones: in a hash table, or by bisection where several have one slot."""
+
+    def __init__(self, known: Int64s) -> None:
+        self.known = known
+        self._shift = np.uint64(64 - min(len(known).bit_length() + 3, _MOST_BITS))
+        self._table = np.zeros(1 << 64 - int(self._shift), np.int32)
+        slots, positions = self._slots(known), np.arange(len(known))
+        self._table[slots] = positions
+        self._table[slots[self._table[slots] != positions]] = -1
+
+    def positions(self, keys: Int64s) -> Int64s:
+        """Where each key is among those that are known, or -1."""
+        if not len(self.known):
+            return np.full(len(keys), -1)
+        found = self._table.take(self._slots(keys)).astype(np.int64)
+        [shared] = (found < 0).nonzero()
+        found[shared] = self.known.searchsorted(keys.take(shared))
+        # A position is kept where the keys agree, and has all its bits set elsewhere.
+        return np.asarray(found | -(self.known.take(found, mode="clip") != keys).view(np.int8))
+
+    def _slots(self, keys: Int64s) -> Int64s:
+        return (keys.view(np.uint64) * _GOLDEN >> self._shift).view(np.int64)

@@ -1,6 +1,6 @@
 """Logistic regression, or a support vector machine, over n-grams, span edges, word pairs and numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -8,7 +8,8 @@ from attrs import evolve, frozen
 
 import discoframe as df
 from discoframe_plugins.classifiers.calibration import inner_split
-from discoframe_plugins.classifiers.linear.columns import Columns, chunks, part, split
+from discoframe_plugins.classifiers.linear.columns import Columns, Parts, chunks, split
+from discoframe_plugins.classifiers.linear.rows import Rows
 from discoframe_plugins.classifiers.linear.templates import MOST_VIEWS, Templates
 from discoframe_plugins.classifiers.linear.weights import Weights
 from discoframe_plugins.classifiers.vectors import holds_vectors
@@ -17,6 +18,8 @@ _COSTS = {"logistic": (0.2, 0.6, 2.0, 6.0), "hinge": (0.01, 0.03, 0.1, 0.3)}
 """What `auto` tries. With too few pairs to choose on, it takes the last but one."""
 _FEWEST_HELD_OUT = 20
 _FEW_PAIRS = 1000
+_PAIRS_KEPT = 20_000
+"""The views of more are read again for each pass over them."""
 
 
 @frozen(kw_only=True)
@@ -56,29 +59,35 @@ class Linear(df.Classifier):
 
     def fit(self, data: df.Training[Sequence[df.View]]) -> Weights:
         # Only training needs the compiler, which is slow to import.
-        from discoframe_plugins.classifiers.linear.fitting import Problem, stacked
+        from discoframe_plugins.classifiers.linear.fitting import Problem
 
         labels = np.concatenate([batch.labels[batch.weights > 0] for batch in data.batches])
         weights = np.concatenate([batch.weights[batch.weights > 0] for batch in data.batches])
         if not len(labels):
             raise df.DiscoFrameError("every training pair has the weight 0. Give some a positive weight.")
-        parts = [each for batch in data.batches for each in chunks(part(batch.inputs, np.flatnonzero(batch.weights)))]
+
+        def read() -> Iterator[Sequence[df.View]]:
+            for batch in data.batches:
+                yield from chunks(list(batch.inputs), np.flatnonzero(batch.weights))
+
+        parts: Parts = read if len(labels) > _PAIRS_KEPT else list(read()).__iter__
         min_count = (1 if len(labels) < _FEW_PAIRS else 2) if self.min_count == "auto" else self.min_count
-        symbols = [split(each)[0] for each in parts]
-        empty = [view for view, own in enumerate(zip(*symbols, strict=True)) if not any(len(each.ids) for each in own)]
-        columns = Columns.fit(parts, self._templates(len(symbols[0]), empty), min_count, self.max_features)
+        first, sizes = next(parts()), ([len(view.ids) for view in split(each)[0]] for each in parts())
+        empty = [view for view, own in enumerate(zip(*sizes, strict=True)) if not any(own)]
+        columns = Columns.fit(parts, self._templates(len(split(first)[0]), empty), min_count, self.max_features)
         columns = evolve(columns, scales=columns.scales * self.dense_weight)
-        rows = stacked(list(map(columns.rows, parts)))
-        shape = len(columns), len(data.labels)
-        problem = Problem(rows, labels, weights, shape, self.loss, data.seed, self.emphasis, len(columns.keys))
+        rows = Rows.stacked(map(columns.rows, parts()))
+        problem = Problem(rows, labels, weights, len(data.labels), self.loss, data.seed, self.emphasis)
 
         masks = zip(inner_split(data.batches, data.seed), data.batches, strict=True)
         held = np.concatenate([mask[batch.weights > 0] for mask, batch in masks])
-        costs = self._costs(split(parts[0])[1])
+        costs = self._costs(split(first)[1])
         cost, scale = costs[-2] if self.cost == "auto" else self.cost, 1.0
         if (self.cost == "auto" or self.calibrate) and min(held.sum(), (~held).sum()) >= _FEWEST_HELD_OUT:
             cost, scale = problem.tune(costs if self.cost == "auto" else [cost], held)
-        return Weights.of(columns, scale * problem.solve(cost, np.arange(len(labels))), parts[0])
+        solution = problem.solve(cost, np.arange(len(labels)))
+        solution *= scale
+        return Weights.of(columns, solution, first)
 
     def restore(self, state: df.State) -> Weights:
         return Weights.restore(state, self._templates(len(state["vocabularies"]), state.get("empty", ())))

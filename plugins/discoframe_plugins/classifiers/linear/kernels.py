@@ -1,31 +1,46 @@
 """One pass of dual coordinate ascent, for each loss (Shalev-Shwartz and Zhang 2013; Hsieh et al. 2008).
 
 A pair has a dual variable for each label, and `weights` is always the sum over pairs of cost × row × duals.
-A pass visits the pairs in `order`, and returns the duality gap that they showed: about how far the objective
-is from its least.
+Each column of `rows` counts times its `factors`. A pass visits the pairs in `order`, and returns the duality gap that
+they showed: about how far the objective is from its least.
 """
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from discoframe_plugins.classifiers.linear.columns import Floats, Rows
+from discoframe_plugins.classifiers.linear.rows import Floats, Rows
 from discoframe_plugins.classifiers.ngrams import Int64s
 from discoframe_plugins.compiling import compiled
 
 Doubles = NDArray[np.float64]
+Columns = NDArray[np.uint32]
+
+LANES = 8
+"""A row of `weights` is padded with zeros to a multiple of this."""
 
 
 @compiled
-def logistic(rows: Rows, labels: Int64s, costs: Doubles, order: Int64s, weights: Floats, duals: Doubles) -> float:
+def logistic(
+    rows: Rows, factors: Floats, labels: Int64s, costs: Doubles, order: Int64s, weights: Floats, duals: Doubles
+) -> float:
     """A step moves the pair's belief, its true label less its duals, towards the model's probabilities.
 
     It goes as far as is sure to raise the dual objective.
     """
-    size = weights.shape[1]
-    scores, change, total = np.zeros(size, np.float32), np.zeros(size), 0.0
+    size = duals.shape[1]
+    scores, change, total = np.zeros(weights.shape[1], np.float32), np.zeros(size), 0.0
+    columns, values = np.empty(len(factors), np.uint32), np.empty(len(factors), np.float32)
     for pair in order:
-        square = _score(rows, pair, weights, scores)
-        highest, powers = scores.max(), 0.0
+        cells = _spread(rows, pair, factors, columns, values)
+        square = _score(cells, columns, values, weights, scores)
+        highest, powers = scores[0], 0.0
+        for label in range(size):
+            highest = max(highest, scores[label])
         for label in range(size):
             change[label] = np.exp(scores[label] - highest)
             powers += change[label]
@@ -41,47 +56,88 @@ def logistic(rows: Rows, labels: Int64s, costs: Doubles, order: Int64s, weights:
         for label in range(size):
             duals[pair, label] += step * change[label]
             scores[label] = costs[pair] * step * change[label]
-        _add(rows, pair, scores, weights)
+        _add(cells, columns, values, scores, weights)
     return total
 
 
 @compiled
-def hinge(rows: Rows, labels: Int64s, costs: Doubles, order: Int64s, weights: Floats, duals: Doubles) -> float:
+def hinge(
+    rows: Rows, factors: Floats, labels: Int64s, costs: Doubles, order: Int64s, weights: Floats, duals: Doubles
+) -> float:
     """The squared hinge loss of each label against the rest, whose best step has a closed form."""
     scores, total = np.zeros(weights.shape[1], np.float32), 0.0
+    columns, values = np.empty(len(factors), np.uint32), np.empty(len(factors), np.float32)
     for pair in order:
-        square = _score(rows, pair, weights, scores)
-        for label in range(len(scores)):
+        cells = _spread(rows, pair, factors, columns, values)
+        square = _score(cells, columns, values, weights, scores)
+        for label in range(duals.shape[1]):
             sign = 1.0 if label == labels[pair] else -1.0
             shortfall, old = 1 - sign * scores[label], sign * duals[pair, label]
             total += costs[pair] * (max(shortfall, 0.0) ** 2 - old * shortfall + old * old / 4)
             new = max(old + (shortfall - old / 2) / (costs[pair] * square + 0.5), 0.0)
             duals[pair, label] = sign * new
             scores[label] = costs[pair] * sign * (new - old)
-        _add(rows, pair, scores, weights)
+        _add(cells, columns, values, scores, weights)
     return total
 
 
 @compiled
-def _score(rows: Rows, pair: int, weights: Floats, scores: Floats) -> float:
-    """Fill in the pair's scores, and return the squared length of its row."""
-    start, end = rows.starts[pair], rows.starts[pair + 1]
-    columns, values = rows.columns[start:end], rows.values[start:end]
+def _spread(rows: Rows, pair: int, factors: Floats, columns: Columns, values: Floats) -> int:
+    """Fill in the pair's columns and values, and return their number."""
+    start, size = np.uint64(rows.starts[pair]), np.uint64(rows.starts[pair + 1] - rows.starts[pair])
+    for place in range(size):
+        columns[place] = column = np.uint32(rows.columns[start + place])
+        values[place] = rows.values[np.uint64(pair), rows.groups[column]] * factors[column]
+    for place in range(np.uint64(rows.numbers.shape[1])):
+        columns[size + place] = len(rows.groups) + place
+        values[size + place] = rows.numbers[np.uint64(pair), place]
+    return int(np.int64(size) + rows.numbers.shape[1])
+
+
+@compiled
+def _score(cells: int, columns: Columns, values: Floats, weights: Floats, scores: Floats) -> float:
+    """Fill in a row's scores, and return its squared length."""
     scores[:] = 0
-    square = 0.0
-    for place in range(len(columns)):
-        value, column = values[place], np.uint32(columns[place])
+    square, width = 0.0, len(scores)
+    for place in range(cells):
+        value, start = values[place], np.int64(columns[place]) * width
         square += value * value
-        for label in range(len(scores)):
-            scores[label] += value * weights[column, label]
+        for label in range(0, width, LANES):
+            _add_lanes(scores, label, weights, start + label, value)
     return square
 
 
 @compiled
-def _add(rows: Rows, pair: int, factors: Floats, weights: Floats) -> None:
-    start, end = rows.starts[pair], rows.starts[pair + 1]
-    columns, values = rows.columns[start:end], rows.values[start:end]
-    for place in range(len(columns)):
-        value, column = values[place], np.uint32(columns[place])
-        for label in range(len(factors)):
-            weights[column, label] += value * factors[label]
+def _add(cells: int, columns: Columns, values: Floats, changes: Floats, weights: Floats) -> None:
+    width = len(changes)
+    for place in range(cells):
+        value, start = values[place], np.int64(columns[place]) * width
+        for label in range(0, width, LANES):
+            _add_lanes(weights, start + label, changes, label, value)
+
+
+def _lanes_added(_: Any, target: Any, at: Any, source: Any, start: Any, factor: Any) -> Any:
+    """`target.flat[at : at + LANES] += factor * source.flat[start : start + LANES]`, for contiguous float32.
+
+    The compiler uses vector instructions for long loops only, and would add a dozen labels one by one.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = ir.VectorType(ir.FloatType(), LANES)
+
+        def pointer(number: int) -> Any:
+            array = context.make_array(signature.args[number])(context, builder, arguments[number])
+            return builder.bitcast(builder.gep(array.data, [arguments[number + 1]]), vector.as_pointer())
+
+        factors = ir.Constant(vector, None)
+        for lane in range(LANES):
+            factors = builder.insert_element(factors, arguments[4], ir.IntType(32)(lane))
+        terms = builder.fmul(factors, builder.load(pointer(2), align=4))
+        builder.store(builder.fadd(builder.load(pointer(0), align=4), terms), pointer(0), align=4)
+
+    if all(each.dtype == types.float32 and each.layout == "C" for each in (target, source)):
+        return types.void(target, types.intp, source, types.intp, types.float32), generate
+    return None
+
+
+_add_lanes = intrinsic(_lanes_added)

@@ -10,11 +10,14 @@ from numpy.typing import NDArray
 
 import discoframe as df
 from discoframe_plugins.classifiers.calibration import softmax
-from discoframe_plugins.classifiers.linear.columns import Columns, Floats, Rows, chunks, split
+from discoframe_plugins.classifiers.linear.columns import Columns, chunks, split
+from discoframe_plugins.classifiers.linear.rows import Floats, products
 from discoframe_plugins.classifiers.linear.templates import Templates
+from discoframe_plugins.classifiers.ngrams import Int64s
 
 _TELLING = 200
 """How many features of each label stand for the model as a whole."""
+_BLOCK = 1 << 20
 _STEPS = np.iinfo(np.int8).max
 
 
@@ -33,10 +36,12 @@ class Weights:
 
     @classmethod
     def of(cls, columns: Columns, weights: Floats, views: Sequence[df.View]) -> Self:
-        sizes = (np.abs(weights).max(axis=1) / _STEPS).clip(1e-30)
+        """`weights` is overwritten."""
+        sizes = (np.maximum(weights.max(axis=1), -weights.min(axis=1)) / _STEPS).clip(1e-30)
+        weights /= sizes[:, None]
         return cls(
             columns,
-            np.rint(weights / sizes[:, None]).astype(np.int8),
+            np.rint(weights, out=weights).astype(np.int8),
             sizes,
             [list(view.vocabulary) for view in split(views)[0]],
             [place for place, view in enumerate(views) if isinstance(view, df.Symbols)],
@@ -49,27 +54,29 @@ class Weights:
         )
 
     def predict(self, views: Sequence[df.View]) -> NDArray[np.float64]:
-        scores = [np.empty((0, self.steps.shape[1]))]
-        for rows in map(self.columns.rows, chunks(views)):
-            scores.append(np.add.reduceat(self._terms(rows), rows.starts[:-1], dtype=np.float64))
-        return softmax(np.concatenate(scores))
+        scores, done = np.empty((len(views[0]), labels := self.steps.shape[1])), 0
+        for rows in map(self.columns.rows, chunks(views, np.arange(len(scores)))):
+            scores[done : (done := done + len(rows.numbers))] = rows.scores(labels, self._terms)
+        return softmax(scores)
 
     def explain(self, views: Sequence[df.View]) -> list[list[df.Evidence]]:
         """With the bias, a pair's evidence adds up to its scores."""
-        rows = self.columns.rows(views)
-        columns, terms, starts = rows.columns.tolist(), self._terms(rows).tolist(), rows.starts.tolist()
+        starts, cells, values = self.columns.rows(views).cells()
+        columns, terms = cells.tolist(), list(map(tuple, self._terms(cells, values).T.tolist()))
         return [
             list(map(self._evidence, columns[start : end - 1], terms[start : end - 1]))
-            for start, end in pairwise(starts)
+            for start, end in pairwise(starts.tolist())
         ]
 
     def features(self) -> Iterator[df.Evidence]:
-        weights = (self.steps * self.sizes[:, None])[:-1]
-        leads, favoured = np.diff(np.sort(weights)[:, -2:])[:, 0], weights.argmax(axis=1)
-        order = np.argsort(-leads, kind="stable")
-        for label in range(weights.shape[1]):
-            for column in order[favoured[order] == label][:_TELLING].tolist():
-                yield self._evidence(column, weights[column].tolist())
+        steps, sizes = self.steps[:-1], self.sizes[:-1, None]
+        blocks = np.array_split(steps, steps.size // _BLOCK + 1)
+        best = np.concatenate([np.partition(block.astype(np.int32), -2)[:, -2:].astype(np.int8) for block in blocks])
+        order = np.argsort(-np.diff(best * sizes)[:, 0], kind="stable")
+        order = order[np.argsort(favoured := steps.argmax(axis=1)[order], kind="stable")]
+        for columns in np.split(order, np.bincount(favoured).cumsum()):
+            for column in columns[:_TELLING].tolist():
+                yield self._evidence(column, steps[column] * sizes[column])
 
     def export(self) -> dict[str, Any]:
         names = ("steps", "sizes", "vocabularies", "places", "numbers")
@@ -81,13 +88,13 @@ class Weights:
         columns = Columns.restore(state, templates)
         return cls(columns, state["steps"], state["sizes"], state["vocabularies"], state["places"], state["numbers"])
 
-    def _terms(self, rows: Rows) -> Floats:
-        return self.steps.take(rows.columns, axis=0) * (self.sizes.take(rows.columns) * rows.values)[:, None]
+    def _terms(self, columns: Int64s, values: Floats) -> Floats:
+        return products(self.steps, columns, self.sizes.take(columns) * values)
 
-    def _evidence(self, column: int, weights: Sequence[float]) -> df.Evidence:
+    def _evidence(self, column: int, weights: tuple[float, ...] | Floats) -> df.Evidence:
         keys = self.columns.keys
         if column >= len(keys):
             name, place = self.numbers[column - len(keys)]
-            return df.Evidence(name, tuple(weights), place)
+            return df.Evidence(name, weights, place)
         words, view = self.columns.templates.describe(int(keys[column]), self.vocabularies)
-        return df.Evidence(words, tuple(weights), self.places[view])
+        return df.Evidence(words, weights, self.places[view])

@@ -6,7 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 import discoframe as df
-from discoframe_plugins.classifiers.naive_bayes.kernels import PairTable, by_left_symbol, count_pairs, sum_pairs
+from discoframe_plugins.classifiers.naive_bayes.kernels import (
+    AT_ONCE,
+    PairTable,
+    by_left_symbol,
+    count_pairs,
+    sum_pairs,
+)
 
 
 def add_pairs(table: PairTable, view: df.Symbols, weights: NDArray[np.float64]) -> PairTable:
@@ -26,4 +32,7 @@ def sum_tables(tables: Sequence[PairTable], view: df.Symbols) -> NDArray[np.floa
     """For each pair of spans and each table, the sum of the table's values over the word pairs."""
     ids = view.ids.view(np.uint32)
     index = by_left_symbol(ids, view.offsets, np.arange(len(view)), len(view.vocabulary))
-    return np.stack([sum_pairs(ids, view.offsets, *index, (*table,)) for table in tables], axis=1)
+    plain = [(table.starts, table.columns, table.values) for table in tables]
+    plain += plain[:1] * (-len(plain) % AT_ONCE)
+    some = (tuple(plain[start : start + AT_ONCE]) for start in range(0, len(plain), AT_ONCE))
+    return np.hstack([sum_pairs(ids, view.offsets, *index, each) for each in some])[:, : len(tables)]

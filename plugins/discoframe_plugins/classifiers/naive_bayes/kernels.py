@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 
 from discoframe_plugins.compiling import compiled
 
+AT_ONCE = 4
+Table = tuple[NDArray[np.int64], NDArray[np.uint32], NDArray[np.float32]]
+
 
 class PairTable(NamedTuple):
     starts: NDArray[np.int64]
@@ -53,8 +56,8 @@ def count_pairs(
     weights: NDArray[np.float64],
     firsts: NDArray[np.int64],
     holders: NDArray[np.uint32],
-    old: tuple[NDArray[np.int64], NDArray[np.uint32], NDArray[np.float32]],
-    new: tuple[NDArray[np.int64], NDArray[np.uint32], NDArray[np.float32]],
+    old: Table,
+    new: Table,
 ) -> None:
     """Write to `new` the counts of `old` and those of the indexed pairs. Weights must be above zero."""
     old_starts, old_columns, old_values = old
@@ -101,23 +104,34 @@ def sum_pairs(
     offsets: NDArray[np.int64],
     firsts: NDArray[np.int64],
     holders: NDArray[np.uint32],
-    table: tuple[NDArray[np.int64], NDArray[np.uint32], NDArray[np.float32]],
+    tables: tuple[Table, ...],
 ) -> NDArray[np.float64]:
-    """For each pair of spans, the sum of the table's values over its word pairs."""
-    starts, columns, values = table
-    size = len(starts) - 1
-    row = np.zeros(size, np.float32)
-    sums = np.zeros(len(offsets) // 2, np.float64)
+    """For each pair of spans and each of `AT_ONCE` tables, the sum of the table's values over the word pairs.
+
+    Four sums take no longer than one, since the processor need not wait for one addition to begin the next.
+    """
+    size = len(firsts) - 1
+    row = np.zeros((size, AT_ONCE), np.float32)
+    sums = np.zeros((len(offsets) // 2, AT_ONCE), np.float64)
     for left in range(size):
         if firsts[left] == firsts[left + 1]:
             continue
-        for i in range(starts[left], starts[left + 1]):
-            row[columns[i]] = values[i]
-        for pair in holders[firsts[left] : firsts[left + 1]]:
-            total = 0.0
-            for right in ids[offsets[2 * pair + 1] : offsets[2 * pair + 2]]:
-                total += row[right]
-            sums[pair] += total
-        for i in range(starts[left], starts[left + 1]):
-            row[columns[i]] = 0
+        for number in range(AT_ONCE):
+            starts, columns, values = tables[number]
+            for i in range(np.uint64(starts[left]), np.uint64(starts[left + 1])):
+                row[columns[i], number] = values[i]
+        for holder in range(np.uint64(firsts[left]), np.uint64(firsts[left + 1])):
+            pair = holders[holder]
+            a = b = c = d = 0.0
+            for i in range(np.uint64(offsets[2 * pair + 1]), np.uint64(offsets[2 * pair + 2])):
+                right = ids[i]
+                a, b, c, d = a + row[right, 0], b + row[right, 1], c + row[right, 2], d + row[right, 3]
+            sums[pair, 0] += a
+            sums[pair, 1] += b
+            sums[pair, 2] += c
+            sums[pair, 3] += d
+        for number in range(AT_ONCE):
+            starts, columns, _ = tables[number]
+            for i in range(np.uint64(starts[left]), np.uint64(starts[left + 1])):
+                row[columns[i], number] = 0
     return sums

@@ -6,6 +6,7 @@ import pytest
 
 import discoframe as df
 from discoframe_plugins.classifiers.calibration import softmax
+from discoframe_plugins.classifiers.linear import columns, counting
 from discoframe_plugins.classifiers.linear.classifier import Linear
 
 
@@ -160,3 +161,15 @@ def test_emphasis_gives_a_word_that_tells_the_label_more_say(make_pairs):
 def test_emphasis_learns_nothing_from_the_pairs_that_calibrate(make_pairs):
     model = df.train(make_pairs(1500, signal=0), encoders=["words"], classifier="linear:emphasis=1", jobs=1)
     assert model.probabilities(make_pairs(seed=1, signal=0)).max(axis=1).mean() < 0.56
+
+
+def test_a_set_that_is_read_and_counted_in_parts_gives_the_same_model(make_pairs, monkeypatch):
+    def probabilities():
+        model = train(make_pairs(200), "linear:max_features=300,emphasis=0.25", ["words", "overlap"])
+        return model.probabilities(make_pairs(30, seed=1))
+
+    whole = probabilities()
+    monkeypatch.setattr(columns, "_CHUNK", 16)
+    monkeypatch.setattr(counting, "_KEYS_AT_ONCE", 1000)
+    monkeypatch.setattr("discoframe_plugins.classifiers.linear.classifier._PAIRS_KEPT", 0)
+    assert probabilities() == pytest.approx(whole, abs=1e-6)
