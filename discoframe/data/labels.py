@@ -19,8 +19,10 @@ def normal(label: str) -> str:
 
 def with_normal_labels(record: Record) -> Record:
     """The same record, changed in place."""
-    record.type = normal(record.type or "") or None
-    record.label = normal(record.label or "") or None
+    if record.type is not None:
+        record.type = normal(record.type) or None
+    if record.label is not None:
+        record.label = normal(record.label) or None
     if record.other_labels:
         record.label, *others = dict.fromkeys(filter(None, [record.label, *map(normal, record.other_labels)])) or [None]
         record.other_labels = tuple(filter(None, others))

@@ -186,6 +186,8 @@ class PairSet:
 
 
 def as_record(pair: PairLike) -> Record:
+    if type(pair) is tuple and len(pair) == 2 and type(pair[0]) is type(pair[1]) is str:
+        return Record(*pair)
     if isinstance(pair, Pair):
         return Record.from_pair(pair)
     if isinstance(pair, Record):

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain, compress, count
+from itertools import chain, compress, count, repeat
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -39,7 +39,7 @@ class Symbols:
         for span in spans:
             ids += map(index.__getitem__, span)
             offsets.append(len(ids))
-        return cls(np.array(ids, np.int32), np.array(offsets, np.int64), list(index))
+        return cls(np.fromiter(ids, np.int32, len(ids)), np.fromiter(offsets, np.int64, len(offsets)), list(index))
 
     @classmethod
     def from_pairs(cls, pairs: Iterable[tuple[Iterable[str], Iterable[str]]]) -> Self:
@@ -103,8 +103,8 @@ class Symbols:
 
     def aligned(self, vocabulary: Sequence[str], index: Mapping[str, int]) -> Self:
         """The same sequences as ids into `vocabulary`, where symbols missing from its `index` are 0."""
-        table = np.array([index.get(symbol, 0) for symbol in self.vocabulary], np.int32)
-        return type(self)(table.take(self.ids), self.offsets, vocabulary)
+        table = np.fromiter(map(index.get, self.vocabulary, repeat(0)), np.int32, len(self.vocabulary))
+        return type(self)(_looked_up(table, self.ids), self.offsets, vocabulary)
 
     def take(self, rows: Rows) -> Self:
         """The given pairs, over the same vocabulary."""
@@ -116,14 +116,15 @@ class Symbols:
         used = np.bincount(self.ids, minlength=len(self.vocabulary)) > 0
         table = (np.cumsum(used) - 1).astype(np.int32)
         vocabulary = [self.vocabulary[id] for id in np.flatnonzero(used).tolist()]
-        return type(self)(table.take(self.ids), self.offsets, vocabulary)
+        return type(self)(_looked_up(table, self.ids), self.offsets, vocabulary)
 
     def _renamed(self, names: Sequence[str | None]) -> Self:
-        index: defaultdict[str, int] = defaultdict(count().__next__)
-        table = [-1 if name is None else index[name] for name in names]
-        ids, offsets = np.array(table, np.int32).take(self.ids), self.offsets
-        if -1 in table:
-            ids, offsets = ids[ids >= 0], offsets - np.flatnonzero(ids < 0).searchsorted(offsets)
+        index: defaultdict[Any, int] = defaultdict(count().__next__, {None: -1})
+        table = np.fromiter(map(index.__getitem__, names), np.int32, len(names))
+        ids, offsets = _looked_up(table, self.ids), self.offsets
+        if None in names:
+            ids, offsets = ids[(kept := ids >= 0)], offsets - (~kept).nonzero()[0].searchsorted(offsets)
+        del index[None]
         return type(self)(ids, offsets, list(index))
 
 
@@ -172,18 +173,26 @@ def _offsets(lengths: NDArray[np.integer]) -> NDArray[np.int64]:
     return offsets
 
 
+def _looked_up(table: NDArray[np.int32], ids: NDArray[np.int32]) -> NDArray[np.int32]:
+    """`table[ids]`, for which NumPy would first make a wider copy of all the ids."""
+    found = np.empty_like(ids, np.int32)
+    for first in range(0, len(ids), _BLOCK):
+        found[first : first + _BLOCK] = table.take(ids[first : first + _BLOCK])
+    return found
+
+
 def _gather(
     ids: NDArray[np.int32], offsets: NDArray[np.int64], runs: NDArray[np.integer]
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """The chosen runs of `ids` laid end to end, with their new offsets."""
-    sizes, ends = np.diff(offsets), np.zeros(len(runs) + 1, np.int64)
+    ends = np.zeros(len(runs) + 1, np.int64)
     parts = []
     # Arrays of this size stay in the processor's cache.
     for first in range(0, max(len(runs), 1), _BLOCK):
-        block = runs[first : first + _BLOCK]
-        lengths = sizes.take(block)
-        local = _offsets(lengths)
-        positions = np.repeat(offsets.take(block) - local[:-1], lengths)
+        block = runs[first : first + _BLOCK].astype(np.intp)
+        starts = offsets.take(block)
+        local = _offsets(lengths := offsets[1:].take(block) - starts)
+        positions = np.repeat(starts - local[:-1], lengths)
         positions += np.arange(len(positions))
         parts.append(ids.take(positions))
         ends[first + 1 : first + len(local)] = local[1:] + ends[first]

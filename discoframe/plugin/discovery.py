@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
@@ -18,9 +18,19 @@ GROUP = "discoframe.plugins"
 
 def installed_plugins() -> Iterator[tuple[str, Callable[[], object]]]:
     """The distribution behind each entry point, and a function that loads its plugin."""
-    found = [(point.dist.name if point.dist else point.name, point) for point in entry_points(group=GROUP)]
-    for provider, point in sorted(found, key=lambda item: (item[0], item[1].name)):
+    places = []
+    for each in map(Path, sys.path):
+        with suppress(OSError):
+            places.append((each.absolute(), each.stat().st_mtime_ns))
+    for provider, point in _entry_points(tuple(places)):
         yield provider, partial(_load_entry_point, point)
+
+
+@lru_cache(1)
+def _entry_points(places: tuple[tuple[Path, int], ...]) -> list[tuple[str, EntryPoint]]:
+    """They are read again only when a folder of the import path has changed, as it does when something is installed."""
+    found = [(point.dist.name if point.dist else point.name, point) for point in entry_points(group=GROUP)]
+    return sorted(found, key=lambda item: (item[0], item[1].name))
 
 
 def load_file(path: Path) -> object:

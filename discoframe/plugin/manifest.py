@@ -1,6 +1,8 @@
 """Manifests: `registry.toml` files, which become plugins like any other."""
 
 from collections.abc import Callable, Mapping
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from tomllib import TOMLDecodeError, loads
 from types import ModuleType
@@ -44,9 +46,16 @@ def load_built_in() -> tuple[ModuleType, Defaults]:
     packaged = Path(__file__).parents[1] / "registry.toml"
     path = packaged if packaged.exists() else packaged.parents[1] / packaged.name
     with located(str(path)):
-        tables = _read(path)
-        defaults = structure(Defaults, tables.pop("defaults", {}), "[defaults]", "key")
-        return _plugin(path, tables), defaults
+        plugin, defaults = _built_in(path, path.stat().st_mtime_ns)
+    return plugin, deepcopy(defaults)
+
+
+@lru_cache(1)
+def _built_in(path: Path, changed: int) -> tuple[ModuleType, Defaults]:
+    """Each call of the library makes a registry, and reading this anew would be much of the time of a small one."""
+    tables = _read(path)
+    defaults = structure(Defaults, tables.pop("defaults", {}), "[defaults]", "key")
+    return _plugin(path, tables), defaults
 
 
 def load_manifest(path: Path) -> ModuleType:

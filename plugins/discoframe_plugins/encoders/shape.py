@@ -37,7 +37,9 @@ class ShapeEncoder(df.Encoder):
         starts = _described(_start, list(map(itemgetter(slice(_EDGE)), spans)))
         ends = _described(_end, list(map(itemgetter(slice(-_EDGE, None)), spans)))
         if not self.numeric:
-            return df.Symbols.from_spans(zip(_described(_length, words), starts, ends, strict=True))
+            triples = zip(_described(_length, words), starts, ends, strict=True)
+            every = df.Symbols.from_spans([chain.from_iterable(triples)])
+            return df.Symbols(every.ids, np.arange(0, len(every.ids) + 1, 3), every.vocabulary)
         columns = {
             "words": words,
             "characters": list(map(len, spans)),

@@ -46,7 +46,7 @@ class BasicAnnotator(df.Annotator):
         from discoframe_plugins.annotators.basic.words import intern_words
 
         words = intern_words(texts)
-        return words.substituted(intern_words([" ".join(split_word(word)) for word in words.vocabulary]))
+        return words.substituted(intern_words(list(map(" ".join, map(split_word, words.vocabulary)))))
 
     def annotate_document(self, document: df.Document, layers: AbstractSet[str]) -> dict[str, list[df.Range]]:
         if self._code == "en":

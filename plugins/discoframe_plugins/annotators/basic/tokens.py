@@ -9,7 +9,8 @@ from discoframe_plugins.annotators.basic.sentences import TITLES
 # Letters and digits, with the combining marks that \w leaves out.
 LETTER = r"[\w\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0900-\u0963\u0966-\u0eff]"
 _CLITIC = rf"['’](?:s|re|ve|ll|d|m)(?!{LETTER})"
-_FUSED = frozenset({"cannot", "gonna", "wanna", "gotta"})
+_SPECIAL = frozenset({"cannot", "gonna", "wanna", "gotta", *map(str.lower, TITLES)})
+_OPENING, _CLOSING = '("“[', ',.;:?!)"”]'
 
 
 @cache
@@ -20,7 +21,7 @@ def _token() -> re.Pattern[str]:
           (?!cannot|gonna|wanna|gotta) [a-z]++ (?=[,;)"”]|\s|$)  # most words, first for speed
         | [,;()"“”]
         | (?:https?://|www\.) [^\s<>"”]* [\w/]
-        | (?<![\w.+-]) [\w.+-]{{1,64}} @ \w[\w.-]{{0,250}}\w
+        | (?<![\w.+-]) [\w.+-]{{1,64}}+ @ \w[\w.-]{{0,250}}\w
         | [a-z] (?:\.[a-z])+ (?!{LETTER}) \.?
         | (?-i:{"|".join(TITLES)}) \.
         | \d+ (?:[.,:]\d+)+
@@ -41,8 +42,10 @@ def token_ranges(text: str) -> list[df.Range]:
 
 
 def split_word(word: str) -> list[str]:
-    """The tokens of a run of non-space characters. Plain words, with or without a comma, need no rules."""
-    stem = word.removesuffix(",")
-    if stem.isalpha() and stem.lower() not in _FUSED:
-        return [word] if stem == word else [stem, ","]
+    """The tokens of a run of non-space characters. Letters and digits among the usual marks need no rules."""
+    if word.isalpha() and word.lower() not in _SPECIAL:
+        return [word]
+    stem = (closed := word.rstrip(_CLOSING)).lstrip(_OPENING)
+    if stem.isalnum() and stem.lower() not in _SPECIAL and ".." not in word:
+        return [*closed[: -len(stem)], stem, *word[len(closed) :]]
     return _token().findall(word)
