@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import tomli_w
-from peers import Icsiboost
+from peers.learning import Icsiboost
 from timing import DISCOFRAME, best_of, cost, data_folder
 
 import discoframe as df

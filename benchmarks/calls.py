@@ -20,10 +20,14 @@ def spans(path):
         return [(pair["left"], pair["right"]) for pair in map(json.loads, file)]
 
 
+def analyses(path):
+    return list(df.Analyzer().analyze_all(path, jobs=1))
+
+
 if __name__ == "__main__":
     setup, statement, *rounds = sys.argv[1:]
     intern_words(["A small job would leave this unloaded."])
     for names in map(json.loads, rounds):
-        exec(setup, names := names | {"df": df, "spans": spans})
+        exec(setup, names := names | {"df": df, "Path": Path, "spans": spans, "analyses": analyses})
         with clock():
             exec(statement, names)

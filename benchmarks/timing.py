@@ -10,6 +10,13 @@ from typing import NamedTuple
 
 DISCOFRAME = [sys.executable, "-m", "discoframe"]
 
+_LAUNCHER = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("", usage.ru_utime + usage.ru_stime, usage.ru_maxrss) if not status else sys.exit(1)
+"""
+"""A child's peak memory is never reported as less than its parent's, so a small process starts it."""
+
 
 class Cost(NamedTuple):
     seconds: float
@@ -40,16 +47,12 @@ def cost(*command, **variables):
     """Python may keep its bytecode, as it does for a user."""
     threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
     environment = os.environ | threads | {"PYTHONDONTWRITEBYTECODE": ""} | variables
-    with subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=environment
-    ) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(output)
-    return Cost(
-        usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output
-    )
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
+    ran = subprocess.run(launch, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=environment)
+    if ran.returncode:
+        sys.exit(ran.stdout)
+    output, seconds, peak = ran.stdout.rsplit(" ", 2)
+    return Cost(float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10), output)
 
 
 def best_of(rounds, commands):

@@ -27,7 +27,7 @@ def test_a_feature_is_timed_through_each_interface_beside_its_peer(table):
     for interface in ("library", "script"):
         row = table["read.conllu", interface]
         assert (row["Input"], row["Peer"]) == ("1 file", "conllu")
-        assert min(float(row["Seconds"]), float(row["Its seconds"]), float(row["Times as fast"].rstrip("!"))) >= 0
+        assert min(float(row["Seconds"]), float(row["Its seconds"]), float(row["Times as fast"])) >= 0
 
 
 def test_a_missing_peer_is_told_apart_from_none(table):
