@@ -62,7 +62,10 @@ def assess_pairs(
     sets = gold.pairs()
     pairs = require_pairs(joined(list(sets.values())))
     if isinstance(system, Path):
-        predictions, unknown = Predictions.named(pairs, [predicted_labels(system, gold, column)]), dict[str, int]()
+        predictions, unknown = (
+            Predictions.named(pairs, [predicted_labels(system, gold, pairs, column)]),
+            dict[str, int](),
+        )
         failures: tuple[Stage, ...] = ()
     else:
         predictions, unknown, failures = predictions_of(system, pairs, gold.engine, threshold)

@@ -90,7 +90,7 @@ def gold_contests(paths: Sequence[Path], gold: GoldFiles, column: str | None) ->
     if not len(pairs := joined(list(gold.pairs().values()))):
         raise DiscoFrameError(f"{name} has no labelled pairs.{why_empty(pairs.funnel)}")
     for path, (entrant, run) in systems:
-        labels = _fitting(path, run, partial(predicted_labels, gold=gold, column=None if run else column))
+        labels = _fitting(path, run, partial(predicted_labels, gold=gold, pairs=pairs, column=None if run else column))
         entrants.append(entrant.with_predictions(pairs, Predictions.named(pairs, labels)))
     return [Contest(name, "all labels", entrants)]
 

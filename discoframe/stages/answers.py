@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
+from discoframe.data.collector import collector_paused
 from discoframe.data.document import Document
 from discoframe.data.labels import normal
 from discoframe.data.pair import Drop
+from discoframe.data.pairset import PairSet
 from discoframe.data.record import Record
 from discoframe.errors import DiscoFrameError, suggest
 from discoframe.files.source import Source
@@ -31,16 +33,16 @@ class _Row(NamedTuple):
     place: str
 
 
-def predicted_labels(path: Path, gold: GoldFiles, column: str | None = None) -> list[str | None]:
+@collector_paused()
+def predicted_labels(path: Path, gold: GoldFiles, pairs: PairSet, column: str | None = None) -> list[str | None]:
     """The label of each of the gold's `pairs`, or None where the system gave none.
 
     The file has a row for each of those, or for each row of the gold files, in the same order.
     """
     rows = [_Row(item, source.place) for item, source in _items(path, gold, Record, "read")]
-    theirs = list(gold.rows())
-    chosen = [each for each in theirs if each[1]]
-    if abs(len(rows) - len(chosen)) < abs(len(rows) - len(theirs)):
-        theirs = chosen
+    theirs = chosen = [(record, True) for record in pairs.records()]
+    if len(rows) != len(chosen):
+        theirs = min(list(gold.rows()), chosen, key=lambda each: abs(len(rows) - len(each)))
     _check_rows(path, rows, [record for record, _ in theirs])
     answers = _answers(path, [row.record for row in rows], column)
     known = {record.label for record, _ in chosen}
@@ -51,6 +53,7 @@ def predicted_labels(path: Path, gold: GoldFiles, column: str | None = None) -> 
     ]
 
 
+@collector_paused()
 def predicted_documents(path: Path, gold: GoldFiles, documents: Sequence[Document]) -> list[Document]:
     """What the system found in each of the documents, in terms of that document's text."""
     found = [gold.selection.select_relations(item) for item, _ in _items(path, gold, Document, "marked")]
@@ -109,7 +112,7 @@ def _letters(text: str) -> str:
 
 
 def _answers(path: Path, records: Sequence[Record], column: str | None) -> list[str | None]:
-    columns = {_plain(name): name for record in records for name in record.meta or ()}
+    columns = {_plain(name): name for name in dict.fromkeys(chain.from_iterable(each.meta or () for each in records))}
     name = _column(path, columns, column)
     values = [record.label if name is None else (record.meta or {}).get(columns[name]) for record in records]
     if name is None and not any(str(value or "").strip() for value in values):

@@ -144,6 +144,7 @@ class ReadingJob:
         self.counts.kept = len(pairs)
         return pairs.after(*self.funnel())
 
+    @collector_paused()
     def marked_documents(self, selection: Selection) -> list[Document]:
         """The documents that have relations or units. Relations that come as rows are put back into their sentences."""
         documents, rows = list(self.given), list[Any]()

@@ -30,14 +30,19 @@ def with_marks(document: df.Document, cells: Sequence[str], tasks: Tasks) -> df.
     """The document with the units and connectives that its tokens' cells mark."""
     if not any(tasks):
         return document
-    tokens, labels = document.token_ranges, [cell.split("|") for cell in cells]
-    starts = [at for at, own in enumerate(labels) if not _OPENS_UNIT.isdisjoint(own)]
+    tokens, labels = document.token_ranges, {cell: cell.split("|") for cell in set(cells)}
+
+    def places(wanted: frozenset[str]) -> list[int]:
+        fitting = {cell for cell, own in labels.items() if not wanted.isdisjoint(own)}
+        return [at for at, cell in enumerate(cells) if cell in fitting] if fitting else []
+
+    starts = places(_OPENS_UNIT)
     units = tuple([(tokens[first][0], tokens[end - 1][1]) for first, end in pairwise([*starts, len(tokens)])])
     connectives: list[df.Range] = []
-    for at, own in enumerate(labels):
-        if not _OPENS_CONNECTIVE.isdisjoint(own):
+    for at in places(_OPENS_CONNECTIVE | _IN_CONNECTIVE):
+        if not _OPENS_CONNECTIVE.isdisjoint(labels[cells[at]]):
             connectives.append(tokens[at])
-        elif not _IN_CONNECTIVE.isdisjoint(own) and connectives and connectives[-1][1] == tokens[at - 1][1]:
+        elif connectives and connectives[-1][1] == tokens[at - 1][1]:
             connectives[-1] = connectives[-1][0], tokens[at][1]
     return document.replace(
         units=units if tasks.units else None, connectives=tuple(connectives) if tasks.connectives else None

@@ -132,6 +132,16 @@ def test_word_is_read_with_its_tables_and_its_changes_accepted(write):
     assert text_of(write("a.docx", saved(word))) == "It froze <b>.\n\n- one\n- two\n\na\n\nb"
 
 
+def test_word_is_read_past_a_picture_and_without_its_table_of_contents(write):
+    word = docx.Document()
+    word.add_paragraph("Causes 1", word.styles.add_style("toc 1", docx.enum.style.WD_STYLE_TYPE.PARAGRAPH))
+    word.add_heading("Causes")
+    Image.new("L", (6, 8)).save(picture := io.BytesIO(), "PNG")
+    word.add_picture(picture)
+    word.add_paragraph("It froze.")
+    assert text_of(write("a.docx", saved(word))) == "Causes\n\nIt froze."
+
+
 def test_a_pdf_keeps_its_pages_and_loses_its_running_heads(cli, write, printed):
     filler = "The boats of the northern harbour were painted in the spring by the people of the town. " * 3
     html = (
