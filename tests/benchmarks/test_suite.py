@@ -35,6 +35,10 @@ def test_a_missing_peer_is_told_apart_from_none(table):
     assert table["start.help", "command"]["Peer"] == "none"
 
 
+def test_a_command_has_its_own_peak_memory(table):
+    assert 5 < float(table["start.help", "command"]["MB"]) < float(table["train.boosting", "command"]["MB"])
+
+
 def test_an_unknown_feature_is_refused():
     ran = suite("train.boostin")
     assert (ran.returncode, ran.stdout) == (2, "")
