@@ -68,9 +68,13 @@ def transformers_trainer(path, output):
     fine_tune(path, output)
 
 
-@peer("Trainer, bfloat16, by length")
+@peer("transformers Trainer, tuned")
 def tuned_trainer(path, output):
-    fine_tune(path, output, bf16=True, train_sampling_strategy="group_by_length")
+    """With batches of like length, and in bfloat16 unless that would be emulated, which is slower."""
+    import torch
+
+    has_bfloat16 = any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16", "bf16")))
+    fine_tune(path, output, bf16=has_bfloat16, train_sampling_strategy="group_by_length")
 
 
 @peer("text-classification pipeline")
