@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from platformdirs import user_cache_path
 
@@ -38,14 +38,33 @@ class Scratch:
         weakref.finalize(self, remove, self.folder)
 
     def write(self, name: str, data: bytes) -> None:
-        draft = self.folder / uuid.uuid4().hex
-        with _writing():
-            draft.write_bytes(data)
-            draft.replace(self.folder / name)
+        with self._creating(name) as file:
+            file.write(data)
 
     def read(self, name: str) -> bytes:
+        with self._open(name) as file:
+            return file.read()
+
+    def dump(self, name: str, value: object) -> None:
+        """Arrays go straight to the file, and `load` straight back, so neither makes a second copy in memory."""
+        with self._creating(name) as file:
+            pickle.dump(value, file, 5)
+
+    def load(self, name: str) -> Any:
+        with self._open(name) as file:
+            return pickle.load(file)
+
+    @contextmanager
+    def _creating(self, name: str) -> Iterator[BinaryIO]:
+        draft = self.folder / uuid.uuid4().hex
+        with _writing():
+            with draft.open("wb") as file:
+                yield file
+            draft.replace(self.folder / name)
+
+    def _open(self, name: str) -> BinaryIO:
         try:
-            return (self.folder / name).read_bytes()
+            return (self.folder / name).open("rb")
         except FileNotFoundError:
             raise DiscoFrameError(
                 f"{self.folder} is gone, and held pairs that are in use. If workers run on other machines, "
@@ -55,9 +74,9 @@ class Scratch:
     def kept(self, name: str, compute: Callable[[], T]) -> T:
         """The value, computed by whichever process first asks for it."""
         if (self.folder / name).exists():
-            value: T = pickle.loads(self.read(name))
+            value: T = self.load(name)
         else:
-            self.write(name, pickle.dumps(value := compute(), 5))
+            self.dump(name, value := compute())
         return value
 
     def hold(self, value: T) -> Callable[[], T]:
@@ -68,11 +87,11 @@ class Scratch:
 class _Held:
     def __init__(self, scratch: Scratch, value: object) -> None:
         self._scratch, self._name = scratch, uuid.uuid4().hex
-        scratch.write(self._name, pickle.dumps(value, 5))
+        scratch.dump(self._name, value)
         weakref.finalize(self, remove, scratch.folder / self._name)
 
     def __call__(self) -> Any:
-        return pickle.loads(self._scratch.read(self._name))
+        return self._scratch.load(self._name)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return in_memory, (self(),)

@@ -8,7 +8,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from discoframe_plugins.classifiers.calibration import fit_scale, softmax
-from discoframe_plugins.classifiers.linear.kernels import LANES, hinge, logistic
+from discoframe_plugins.classifiers.linear.kernels import hinge, logistic, padded
 from discoframe_plugins.classifiers.linear.rows import Floats, Rows, products
 from discoframe_plugins.classifiers.ngrams import Int64s
 
@@ -37,7 +37,7 @@ class Problem:
     def solve(self, cost: float, pairs: Int64s, factors: Floats | None = None) -> Floats:
         """The weights that minimise half their squared length plus `cost` times the loss of these pairs."""
         factors = self._factors(pairs) if factors is None else factors
-        weights = np.zeros((len(factors), self.size + -self.size % LANES), np.float32)
+        weights = np.zeros((len(factors), padded(self.size)), np.float32)
         duals = np.zeros((len(self.labels), self.size))
         costs, random, kernel = cost * self.weights, np.random.default_rng(self.seed), _KERNELS[self.loss]
         for done in range(1, _MOST_PASSES + 1):

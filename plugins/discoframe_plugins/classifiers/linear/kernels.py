@@ -20,8 +20,10 @@ from discoframe_plugins.compiling import compiled
 Doubles = NDArray[np.float64]
 Columns = NDArray[np.uint32]
 
-LANES = 8
-"""A row of `weights` is padded with zeros to a multiple of this."""
+
+def padded(labels: int) -> int:
+    """The width of `weights`, whose rows are filled up with zeros to whole vectors of four or eight."""
+    return 4 if labels <= 4 else labels + -labels % 8
 
 
 @compiled
@@ -36,8 +38,7 @@ def logistic(
     scores, change, total = np.zeros(weights.shape[1], np.float32), np.zeros(size), 0.0
     columns, values = np.empty(len(factors), np.uint32), np.empty(len(factors), np.float32)
     for pair in order:
-        cells = _spread(rows, pair, factors, columns, values)
-        square = _score(cells, columns, values, weights, scores)
+        cells, square = _score(rows, pair, factors, weights, scores, columns, values)
         highest, powers = scores[0], 0.0
         for label in range(size):
             highest = max(highest, scores[label])
@@ -68,8 +69,7 @@ def hinge(
     scores, total = np.zeros(weights.shape[1], np.float32), 0.0
     columns, values = np.empty(len(factors), np.uint32), np.empty(len(factors), np.float32)
     for pair in order:
-        cells = _spread(rows, pair, factors, columns, values)
-        square = _score(cells, columns, values, weights, scores)
+        cells, square = _score(rows, pair, factors, weights, scores, columns, values)
         for label in range(duals.shape[1]):
             sign = 1.0 if label == labels[pair] else -1.0
             shortfall, old = 1 - sign * scores[label], sign * duals[pair, label]
@@ -82,29 +82,27 @@ def hinge(
 
 
 @compiled
-def _spread(rows: Rows, pair: int, factors: Floats, columns: Columns, values: Floats) -> int:
-    """Fill in the pair's columns and values, and return their number."""
-    start, size = np.uint64(rows.starts[pair]), np.uint64(rows.starts[pair + 1] - rows.starts[pair])
-    for place in range(size):
-        columns[place] = column = np.uint32(rows.columns[start + place])
-        values[place] = rows.values[np.uint64(pair), rows.groups[column]] * factors[column]
-    for place in range(np.uint64(rows.numbers.shape[1])):
-        columns[size + place] = len(rows.groups) + place
-        values[size + place] = rows.numbers[np.uint64(pair), place]
-    return int(np.int64(size) + rows.numbers.shape[1])
-
-
-@compiled
-def _score(cells: int, columns: Columns, values: Floats, weights: Floats, scores: Floats) -> float:
-    """Fill in a row's scores, and return its squared length."""
+def _score(
+    rows: Rows, pair: int, factors: Floats, weights: Floats, scores: Floats, columns: Columns, values: Floats
+) -> tuple[int, float]:
+    """Fill in the last three with the pair's scores and cells. Return the number of cells and their squared length."""
+    start, size = rows.starts[pair], rows.starts[pair + 1] - rows.starts[pair]
+    row, cells, width, square = np.uint64(pair), size + rows.numbers.shape[1], len(scores), 0.0
     scores[:] = 0
-    square, width = 0.0, len(scores)
     for place in range(cells):
-        value, start = values[place], np.int64(columns[place]) * width
+        if place < size:
+            column = np.uint32(rows.columns[np.uint64(start + place)])
+            value = rows.values[row, rows.groups[column]] * factors[column]
+        else:
+            column, value = np.uint32(len(rows.groups) + place - size), rows.numbers[row, np.uint64(place - size)]
+        columns[place], values[place] = column, value
         square += value * value
-        for label in range(0, width, LANES):
-            _add_lanes(scores, label, weights, start + label, value)
-    return square
+        if width == 4:
+            _add_four(scores, 0, weights, 4 * np.int64(column), value)
+        else:
+            for block in range(width >> 3):
+                _add_eight(scores, 8 * block, weights, width * np.int64(column) + 8 * block, value)
+    return cells, square
 
 
 @compiled
@@ -112,32 +110,36 @@ def _add(cells: int, columns: Columns, values: Floats, changes: Floats, weights:
     width = len(changes)
     for place in range(cells):
         value, start = values[place], np.int64(columns[place]) * width
-        for label in range(0, width, LANES):
-            _add_lanes(weights, start + label, changes, label, value)
+        if width == 4:
+            _add_four(weights, start, changes, 0, value)
+        else:
+            for block in range(width >> 3):
+                _add_eight(weights, start + 8 * block, changes, 8 * block, value)
 
 
-def _lanes_added(_: Any, target: Any, at: Any, source: Any, start: Any, factor: Any) -> Any:
-    """`target.flat[at : at + LANES] += factor * source.flat[start : start + LANES]`, for contiguous float32.
+def _adding(lanes: int) -> Any:
+    """The instruction `target.flat[at : at + lanes] += factor * source.flat[start : start + lanes]`, on float32.
 
-    The compiler uses vector instructions for long loops only, and would add a dozen labels one by one.
+    The compiler uses vectors for long loops only, and would add a dozen labels one by one.
     """
+    vector = ir.VectorType(ir.FloatType(), lanes)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        vector = ir.VectorType(ir.FloatType(), LANES)
-
         def pointer(number: int) -> Any:
             array = context.make_array(signature.args[number])(context, builder, arguments[number])
             return builder.bitcast(builder.gep(array.data, [arguments[number + 1]]), vector.as_pointer())
 
         factors = ir.Constant(vector, None)
-        for lane in range(LANES):
+        for lane in range(lanes):
             factors = builder.insert_element(factors, arguments[4], ir.IntType(32)(lane))
         terms = builder.fmul(factors, builder.load(pointer(2), align=4))
         builder.store(builder.fadd(builder.load(pointer(0), align=4), terms), pointer(0), align=4)
 
-    if all(each.dtype == types.float32 and each.layout == "C" for each in (target, source)):
-        return types.void(target, types.intp, source, types.intp, types.float32), generate
-    return None
+    def add(_: Any, target: Any, at: Any, source: Any, start: Any, factor: Any) -> Any:
+        fitting = all(each.dtype == types.float32 and each.layout == "C" for each in (target, source))
+        return (types.void(target, types.intp, source, types.intp, types.float32), generate) if fitting else None
+
+    return intrinsic(add)
 
 
-_add_lanes = intrinsic(_lanes_added)
+_add_four, _add_eight = _adding(4), _adding(8)
