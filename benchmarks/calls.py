@@ -13,6 +13,7 @@ from timing import clock
 
 import discoframe as df
 from discoframe_plugins.annotators.basic.words import intern_words
+from discoframe_plugins.readers import delimited, screening  # noqa: F401 (a small table is read without Arrow)
 
 
 def spans(path):

@@ -13,6 +13,7 @@ from discoframe.data.pair import Drop, Pair
 from discoframe.data.record import Record
 from discoframe.data.relation import Relation
 from discoframe.data.sentence import Sentence
+from discoframe.data.table import RecordTable
 from discoframe.files.source import Source
 from discoframe.plugin.component import Component
 from discoframe.plugin.training import ParserTraining
@@ -89,6 +90,10 @@ class ReaderTrial(Trial):
     def apply(self, fitted: Any, batch: Sequence[Path]) -> list[Any]:
         results = [list(fitted.read(Source(path, "sample"))) for path in batch]
         _only(chain.from_iterable(results), Document, Pair, Record, Drop)
+        for path, result in zip(batch, results, strict=True) if "read_in_bulk" in self.component.defined else ():
+            items = fitted.read_in_bulk(Source(path, "sample"))
+            runs = (each if isinstance(each, RecordTable) else [each] for each in items)
+            require(list(chain.from_iterable(runs)) == result, "`read_in_bulk` gave other items than `read`.")
         return results
 
     def in_bounds(self, given: Path, result: list[Any]) -> None:

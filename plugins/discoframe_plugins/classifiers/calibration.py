@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 import discoframe as df
 
 _MOST_HELD_OUT = 2000
+_LEAST_POWER = -60
+"""Lower ones add nothing, and are slow to compute."""
 
 
 def softmax(scores: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -41,10 +43,10 @@ def fit_scale(scores: NDArray[np.float64], labels: NDArray[np.int64]) -> float:
     # With a row for each label, NumPy's loops run along the pairs.
     gaps = np.subtract(scores.T, scores.max(axis=1), dtype=np.float64, order="C")
     wanted = (pairs * gaps[labels, np.arange(pairs)].sum() + gaps.sum()) / (pairs + size)
-    low, high = np.log(1e-3), np.log(1e3)
+    low, high, gaps = np.log(1e-3), np.log(1e3), gaps.astype(np.float32)
     for _ in range(24):
         middle = (low + high) / 2
-        powers = np.exp(np.exp(middle) * gaps)
-        slope = (np.einsum("ij,ij->j", powers, gaps) / powers.sum(axis=0)).sum() - wanted
+        powers = np.exp((np.float32(np.exp(middle)) * gaps).clip(_LEAST_POWER))
+        slope = (np.einsum("ij,ij->j", powers, gaps) / powers.sum(axis=0)).sum(dtype=np.float64) - wanted
         low, high = (low, middle) if slope >= 0 else (middle, high)
     return float(np.exp(low))
