@@ -278,6 +278,15 @@ class Blind:
         return []
 
 
+@fails("reader", "ordinary input")
+class TwoMinds:
+    def read(self, source):
+        yield df.Record("We left", "it froze")
+
+    def read_in_bulk(self, source):
+        yield df.RecordTable({"left": ["We left"], "right": ["it thawed"]})
+
+
 @fails("reader", "damaged input")
 class Trusting:
     def read(self, source):
