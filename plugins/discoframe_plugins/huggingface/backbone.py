@@ -22,7 +22,8 @@ from discoframe_plugins.huggingface.hub import CONFIG, FINE_TUNED, is_sentencepi
 from discoframe_plugins.huggingface.sequences import Sequencer, Tokens, lengths_of, sorted_batches
 
 _WEIGHT = "encoder."
-_CPU_BATCH_TOKENS = 1024
+_CPU_BATCH_TOKENS = {False: 512, True: 1024}
+"""In float32 and in bfloat16. A batch should stay in the processor's cache."""
 _GPU_BATCH_TOKENS = 16384
 _NOT_MASKED = "it has no head that fills in a masked word. Choose a masked language model, such as " + FINE_TUNED + "."
 
@@ -151,7 +152,7 @@ class Backbone:
     ) -> NDArray[np.float32]:
         """A row for each sequence, from `run` on the positions of each batch. Nothing is kept for training."""
         results = np.empty((len(sequences), width), np.float32)
-        tokens = _CPU_BATCH_TOKENS if self.device.type == "cpu" else _GPU_BATCH_TOKENS
+        tokens = _CPU_BATCH_TOKENS[bfloat16] if self.device.type == "cpu" else _GPU_BATCH_TOKENS
         # Inside one autocast, the weights are cast once for all batches.
         with torch.no_grad(), torch.autocast(self.device.type, torch.bfloat16, enabled=bfloat16):
             for rows in sorted_batches(lengths_of(sequences), tokens):
