@@ -39,7 +39,12 @@ def predicted_labels(path: Path, gold: GoldFiles, pairs: PairSet, column: str | 
 
     The file has a row for each of those, or for each row of the gold files, in the same order.
     """
-    rows = [_Row(item, source.place) for item, source in _items(path, gold, Record, "read")]
+    rows = [_Row(item, source.place) for item, source in _items(path, gold, None, "read")]
+    if any(isinstance(row.record, Document) for row in rows):
+        raise DiscoFrameError(
+            f"{path} has no two columns of spans. Each prediction needs its pair's `left` and `right`, "
+            "by which it is checked against the gold."
+        )
     theirs = chosen = [(record, True) for record in pairs.records()]
     if len(rows) != len(chosen):
         theirs = min(list(gold.rows()), chosen, key=lambda each: abs(len(rows) - len(each)))
@@ -69,7 +74,7 @@ def predicted_documents(path: Path, gold: GoldFiles, documents: Sequence[Documen
 _IN_ORDER = "Predictions must follow the gold, in its order."
 
 
-def _items(path: Path, gold: GoldFiles, wanted: type, method: Method) -> Iterator[tuple[Any, Source]]:
+def _items(path: Path, gold: GoldFiles, wanted: type | None, method: Method) -> Iterator[tuple[Any, Source]]:
     inputs: Inputs = find_inputs(gold.engine, path, "pairs", _reader(path, gold))
     return (
         each

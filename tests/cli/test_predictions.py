@@ -156,3 +156,11 @@ def test_units_are_scored_by_their_tokens_however_they_are_spaced(cli, write):
     assert (first["F1"], second["file"], second["F1"]) == ("40.00", "b.tok", "100.00") and float(second["p"]) < 0.01
     write("c.tok", tok({1}).replace("froze", "thawed"))
     assert 'token 5 of "0" is "thawed", where the gold has "froze"' in cli("evaluate", "c.tok", "gold.tok").error
+
+
+def test_predictions_without_their_spans_are_refused_with_the_reason(cli, write):
+    gold = write("gold.csv", "left,right,label\na,b,cause\nc,d,contrast\n")
+    assert (
+        "needs its pair's `left` and `right`"
+        in cli("evaluate", write("p.csv", "predicted\ncause\ncause\n"), gold).error
+    )

@@ -30,6 +30,17 @@ def round_fixed_weights(network: torch.nn.Module) -> None:
 
 
 @contextmanager
+def one_thread() -> Iterator[None]:
+    """For steps too small to share out. On a busy machine, threads would spend most of their time waiting."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@contextmanager
 def seeded(seed: Sequence[int], device: torch.device = CPU) -> Iterator[None]:
     """Make initial weights and dropout depend on `seed` alone, and leave the caller's random state as it was."""
     random = np.random.default_rng(seed)

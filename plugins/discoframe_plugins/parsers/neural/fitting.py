@@ -1,13 +1,14 @@
 """Training a parser, from nothing or from an earlier one."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 from attrs import evolve, frozen
 
 import discoframe as df
-from discoframe_plugins.huggingface.hardware import best_device, seeded
+from discoframe_plugins.huggingface.hardware import best_device, one_thread, seeded
 from discoframe_plugins.parsers.neural import networks
 from discoframe_plugins.parsers.neural.calibration import calibrate, uncalibrated
 from discoframe_plugins.parsers.neural.fitted import FittedParser
@@ -43,17 +44,17 @@ def trained(
     start: df.State, inventory: Inventory, passes: Sequence[Sequence[Reading]], schedule: Schedule
 ) -> dict[str, Any]:
     """The state after learning from each pass in turn. The inventory may add to that of `start`."""
-    device = best_device(gpu=True)
-    with seeded([schedule.seed], device):
+    device, pretrained = best_device(gpu=True), "model" in start["shape"]
+    with seeded([schedule.seed], device), nullcontext() if pretrained else one_thread():
         network = networks.build(start)
         network.linker.add_senses(len(inventory.senses))
-        if "model" in start["shape"]:
+        if pretrained:
             network.encoder.speed_up(device)
         random = np.random.default_rng(schedule.seed)
         rates = schedule.rate, schedule.last_rate
         learn(network.to(device), passes, rates, schedule.batch_words, random, schedule.progress)
     state = {**start, **inventory.export(), **networks.weights(network)}
-    if "model" not in state["shape"]:
+    if not pretrained:
         from discoframe_plugins.parsers.neural.exporting import graphs
 
         state |= graphs(network)
