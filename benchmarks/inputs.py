@@ -15,6 +15,7 @@ import discoframe as df
 
 LONGEST_DOCUMENT = 5_000
 WORDS_FOR_A_PAIR = 250
+FEW_PAIRS, MANY_PAIRS = 2_000, 100_000
 CORPORA = ("eng.dep.scidtb", "fra.sdrt.annodis", "por.rst.cstn", "spa.rst.rststb")
 
 
@@ -158,7 +159,11 @@ class Inputs:
 
     @written("mined.jsonl", "pairs")
     def mined(self, size, path):
-        pairs = df.mine(self.text(max(size, 100) * WORDS_FOR_A_PAIR), jobs=1, cache=False)
+        """Mining takes longer than most that is timed, so all the larger draws are from one set."""
+        if FEW_PAIRS < size < MANY_PAIRS:
+            pairs = df.read_pairs(self.mined(MANY_PAIRS))
+        else:
+            pairs = df.mine(self.text(max(size, 100) * WORDS_FOR_A_PAIR), jobs=1, cache=False)
         draw(pairs, size, self.seed).save(path)
 
     @written("mined.parquet", "pairs")

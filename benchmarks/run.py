@@ -56,7 +56,8 @@ class Row(NamedTuple):
 
 
 class Suite:
-    def __init__(self, folder, seed):
+    def __init__(self, folder, seed, first_runs):
+        self.first_runs = first_runs
         self.folder, self.inputs, self.others = folder, Inputs(folder, seed), Inputs(folder, seed + 1)
 
     def rows(self, name, size, rounds):
@@ -94,7 +95,7 @@ class Suite:
             if "library" not in feature:
                 self._command(feature, size)
             yield "command", self._command(feature, size)
-            if feature.get("first") and size == feature.get("small", size):
+            if self.first_runs and feature.get("first") and size == feature.get("small", size):
                 with TemporaryDirectory() as empty:
                     yield "first run", self._command(feature, size, NUMBA_CACHE_DIR=empty, DISCOFRAME_CACHE=empty)
         elif "setup" not in feature:
@@ -186,6 +187,7 @@ def main():
     parser.add_argument("features", nargs="*", metavar="FEATURE", help=f"a group, or one of: {', '.join(FEATURES)}")
     parser.add_argument("--size", help="tiny, small, large or a number; by default, both small and large")
     parser.add_argument("--rounds", type=int, default=1, help="take the least time of this many")
+    parser.add_argument("--first", action="store_true", help="also time first runs, with nothing compiled or indexed")
     parser.add_argument("--seed", type=int, default=0, help="decides the inputs")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the inputs and models here for another run")
     arguments = parser.parse_args()
@@ -199,7 +201,7 @@ def main():
     with TemporaryDirectory() as scratch:
         (folder := (arguments.keep or Path(scratch)).absolute()).mkdir(exist_ok=True)
         os.environ["DISCOFRAME_CACHE"] = str(folder)
-        suite, rows, failed = Suite(folder, arguments.seed), [], []
+        suite, rows, failed = Suite(folder, arguments.seed, arguments.first), [], []
         for name, size in [(each, n) for each in chosen for n in sizes(FEATURES[each], arguments.size)]:
             try:
                 for row in suite.rows(name, size, arguments.rounds):
