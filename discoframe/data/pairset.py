@@ -182,7 +182,8 @@ class PairSet:
                 pieces = chain.from_iterable(batch.pieces() for batch in self.batches)
                 arrow.write_parquet((piece.columns(FIELDS) for piece in pieces), file)
             else:
-                file.writelines(record.to_json() + b"\n" for record in self.records())
+                lines = map(Record.to_json, self.records())
+                file.writelines(iter(lambda: b"\n".join([*islice(lines, 256), b""]), b""))
 
 
 def as_record(pair: PairLike) -> Record:

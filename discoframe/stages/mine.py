@@ -1,7 +1,7 @@
 """Mining: documents to pairs, as a pure function of each shard."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from itertools import chain, islice
 
@@ -68,10 +68,11 @@ class MiningPlan:
     def mine(self, pack: Packing, task: Task) -> MinedShard:
         shard = self.empty_shard()
         documents = task.documents(shard.read, method="parts") if isinstance(task, Files) else task
+        # An annotator with a model states a version. What its library makes may form cycles, and must be collected.
+        only_rules = all("version" not in each.defined for each in self.layers.annotators)
         for some in sharding.shards(documents):
-            annotated = self.layers.annotate_documents(some)
-            with collector_paused():
-                shard.blocks += pack(self.records(annotated, shard))
+            with collector_paused() if only_rules else nullcontext():
+                shard.blocks += pack(self.records(self.layers.annotate_documents(some), shard))
         shard.complete &= not shard.read.bad_files
         return shard
 

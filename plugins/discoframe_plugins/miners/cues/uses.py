@@ -49,10 +49,10 @@ def find_use(patterns: Sequence[Pattern], text: str, folded: bytes, sentence: df
     backward = text[start if cue_start - start < _LOOK_BACK else cue_start - _LOOK_BACK : cue_start][::-1]
     verdict = NO_PATTERN
     for pattern in patterns:
-        regexes = pattern.regexes
-        if not (lead := regexes.lead.match(backward)):
+        shape, regexes = pattern.shape, pattern.regexes
+        if (shape is _LINKING and cue_start - start > _LOOK_BACK) or not (lead := regexes.lead.match(backward)):
             continue
-        shape, reach = pattern.shape, lead.end()
+        reach = lead.end()
         initial = cue_start - reach <= start
         if shape is _LINKING:
             fits = initial
