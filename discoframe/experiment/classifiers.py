@@ -45,6 +45,8 @@ class PairTrial:
         cells, data, memo, outcomes = self._cells, self._data, self._memo, self._outcomes
         cell, split, first = cells[chosen], data[chosen].split, cells[0].config.evaluation
         tested, seed = scored_on(outcomes, chosen, "test"), cell.engine.seed
+        curve, checks = learning_curve(cell, data[chosen], memo, tested), audit(cell, split, memo)
+        # It comes last, since a large one sends the workers away.
         model = outcomes[0].model or _final_model(cell, cells, memo)
         scores = rows_of(outcomes, tested, cell.config.evaluation.by)
         notes = [
@@ -61,8 +63,8 @@ class PairTrial:
             funnels=[_funnel(each, data[each.number].split, self._stages[each.number]) for each in cells],
             notes=notes,
             model=model,
-            learning_curve=learning_curve(cell, data[chosen], memo, tested),
-            audit=audit(cell, split, memo),
+            learning_curve=curve,
+            audit=checks,
         )
         if cell.corpus:
             return findings

@@ -58,6 +58,8 @@ def fit_and_test(
 def fit_whole(group: Group) -> Model:
     """The model of the group's first cell on all its training pairs."""
     fit = Fit(group.cell.number, group.cell.recipe, group.whole(), keep_model=True)
+    if fit.data.train.on_disk:
+        group.cell.engine.workers.release()
     [(_, result)] = _results(Workers(), [group], [[fit]], "models")
     assert result.model
     return result.model

@@ -87,6 +87,12 @@ class Workers:
         if self._report:
             self._report(Progress(task, done, total, unit))
 
+    def release(self) -> None:
+        """Stop the workers to free their memory, unless the user chose the executor. A later task starts new ones."""
+        if self._executor and not self.chosen:
+            self._executor.shutdown()
+            self._executor = None
+
     def close(self, *, abandon: bool = False) -> None:
         """Stop the executor; with `abandon`, without waiting for its tasks. Later tasks run in place."""
         if self._executor:

@@ -227,6 +227,19 @@ def test_workers_give_the_same_even_if_one_is_lost(job, uninterrupted, executor)
     until(lambda: all(map(has_ended, workers)))
 
 
+def test_idle_workers_give_up_their_memory_before_a_large_final_model_is_fitted(job):
+    process = job.start(
+        "--jobs", "2", "--set", 'sweep."model.classifier.smoothing"=[0.5]', STOP_AT="fit-0.5-cause+contrast+no-relation"
+    )
+    try:
+        until((job.folder / "stopped").exists)
+        workers = job.work()[1] - {process.pid}
+        assert workers and all(map(has_ended, workers))
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+
+
 def test_a_running_cluster_gives_the_same_from_another_folder(job, uninterrupted, tmp_path_factory, monkeypatch):
     from distributed import LocalCluster
 

@@ -23,7 +23,7 @@ _CONTEXTS = 3000
 """Only the commonest words count as neighbours."""
 _SMOOTHING = 0.75
 _FEWEST = 3
-_BLOCK = 1 << 23
+_BLOCK = 1 << 21
 _TEXTS_AT_ONCE = 1024
 
 
