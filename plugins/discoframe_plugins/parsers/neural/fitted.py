@@ -15,7 +15,6 @@ from discoframe_plugins.parsers.neural.inventory import GROUPS, UNIT, Inventory
 from discoframe_plugins.parsers.neural.language import only_english
 from discoframe_plugins.parsers.neural.relations import Writer, distinct
 from discoframe_plugins.parsers.neural.running import READER, Runner, onnx_runner
-from discoframe_plugins.parsers.neural.targets import Reading
 from discoframe_plugins.parsers.neural.words import Words, reading_windows, split_words
 
 _ALWAYS_SOUGHT = 0.3
@@ -115,22 +114,17 @@ class FittedParser:
         )
         while some := list(islice(windows, _WINDOWS_AT_ONCE)):
             read = list(map(runner.reader, [runner.inputs([each.words]) for each in some]))
-            opened = []
-            for window, (vectors, opens) in zip(some, read, strict=True):
-                own = opens[window.context :]
-                window.search[1].extend(
-                    ((own[:, UNIT] > self.least_start).nonzero()[0] + (window.start + window.context)).tolist()
-                )
-                at, group = (own[:, :UNIT] >= least_opening).nonzero()
-                if len(at):
-                    opened.append((window, vectors, opens, np.array([at + window.context, group]).T.copy()))
             readings = [
-                Reading(window.words, opens, at, *runner.pointer([vectors, opens, window.words.gaps, at]))
-                for window, vectors, opens, at in opened
+                runner.follow(window.words, vectors, opens, window.context, least_opening)
+                for window, (vectors, opens) in zip(some, read, strict=True)
             ]
-            for (window, *_), reading in zip(opened, readings, strict=True):
-                found = self._decoder.candidates(reading, window.start, least)
-                window.search[0].extend([each for each in found if each.group in groups])
+            for window, reading in zip(some, readings, strict=True):
+                (candidates, unit_starts), context = window.search, window.context
+                [starts] = (reading.opens[context:, UNIT] > self.least_start).nonzero()
+                unit_starts += (starts + (window.start + context)).tolist()
+                if len(reading.openings):
+                    found = self._decoder.candidates(reading, window.start, least)
+                    candidates += [each for each in found if each.group in groups]
         return searches
 
 
