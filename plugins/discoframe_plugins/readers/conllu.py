@@ -41,19 +41,21 @@ class ConlluReader(TreebankReader):
 
     def read(self, source: df.Source) -> Iterator[df.Document | df.Drop]:
         for id, blocks in _documents(source):
-            yield self._marked(id, ((comments, _words(rows)) for comments, rows in blocks), None)
+            document, cells = self._unmarked(id, ((comments, _words(rows)) for comments, rows in blocks))
+            yield with_marks(document, cells, Tasks.of(cells))
 
     def read_documents(self, source: df.Source) -> Iterator[df.Document | df.Drop]:
         # Before 2025 only the connectives themselves had labels, so one document may not show what the file marks.
-        tasks = _tasks(source)
-        for id, blocks in _documents(source):
-            yield self._marked(id, _syntactic(blocks), tasks)
+        found = [self._unmarked(id, _syntactic(blocks)) for id, blocks in _documents(source)]
+        tasks = Tasks.of(chain.from_iterable(cells for _, cells in found))
+        return (with_marks(document, cells, tasks) for document, cells in found)
 
     def mark(self, source: df.Source, documents: Sequence[df.Document | None]) -> Iterator[str]:
         """The file with DISRPT's labels of the kinds that it has, or else of all those that were found."""
         parsed = [each for each in documents if each]
         found = Tasks(any(e.units is not None for e in parsed), any(e.connectives is not None for e in parsed))
-        tasks = own if any(own := _tasks(source)) else found
+        own = Tasks.of(row[_MISC] for _, rows in _blocks(source) for row in rows)
+        tasks = own if any(own) else found
         for name, wanted, given in zip(Tasks._fields, tasks, found, strict=True):
             if wanted and not given:
                 raise df.DiscoFrameError(
@@ -61,8 +63,9 @@ class ConlluReader(TreebankReader):
                 )
         labels: list[list[str]] = []
         for (id, blocks), document in zip(_documents(source), documents, strict=True):
-            words = _syntactic(blocks)
-            labels += labels_of(document or evolve(self, keep_masked=True)._unmarked(id, words), tasks)
+            labelled = document or evolve(self, keep_masked=True)._unmarked(id, _syntactic(blocks))[0]
+            assert isinstance(labelled, df.Document)
+            labels += labels_of(labelled, tasks)
         remaining = iter(labels)
         for line in source.lines():
             if (declared := _DECLARATION.match(line)) and _declared_columns(declared[1]) != _COLUMNS:
@@ -83,18 +86,7 @@ class ConlluReader(TreebankReader):
         has_tree = any(word[_HEAD] != "_" for word in words)
         return alone or not has_tree if len(words) > LONGEST else not has_tree and "text" not in comments
 
-    def _marked(self, id: str, blocks: Iterator[_Block], tasks: Tasks | None) -> df.Document | df.Drop:
-        """With no `tasks`, those that the document's own labels show."""
-        sentences, cells = self._sentences(blocks)
-        document = self._document(id, sentences)
-        return document if isinstance(document, df.Drop) else with_marks(document, cells, tasks or Tasks.of(cells))
-
-    def _unmarked(self, id: str, blocks: Iterator[_Block]) -> df.Document:
-        document = self._document(id, self._sentences(blocks)[0])
-        assert isinstance(document, df.Document)
-        return document
-
-    def _sentences(self, blocks: Iterator[_Block]) -> tuple[list[Annotated], list[str]]:
+    def _unmarked(self, id: str, blocks: Iterator[_Block]) -> tuple[df.Document | df.Drop, list[str]]:
         """With each word's last cell. Rows are let go of at once, which spares the collector most of its work."""
         sentences, cells, first = [], [], list(islice(blocks, 2))
         for comments, words in chain(first, blocks):
@@ -104,7 +96,7 @@ class ConlluReader(TreebankReader):
             else:
                 sentences.append(_sentence(words, comments))
             cells += [word[_MISC] for word in words]
-        return sentences, cells
+        return self._document(id, sentences), cells
 
     def _document(self, id: str, sentences: Sequence[Annotated]) -> df.Document | df.Drop:
         document = self.document(id, sentences)
@@ -139,10 +131,6 @@ def _documents(source: df.Source) -> Iterator[tuple[str, Iterator[_Block]]]:
         return number, id
 
     return ((own, blocks) for (_, own), blocks in groupby(_blocks(source), document_of))
-
-
-def _tasks(source: df.Source) -> Tasks:
-    return Tasks.of(row[_MISC] for _, rows in _blocks(source) for row in rows)
 
 
 def _syntactic(blocks: Iterable[_Block]) -> Iterator[_Block]:

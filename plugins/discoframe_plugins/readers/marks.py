@@ -26,9 +26,9 @@ class Tasks(NamedTuple):
         return cls(*[any(f"|{label}|" in joined for label in labels) for labels in kinds])
 
 
-def with_marks(document: df.Document, cells: Sequence[str], tasks: Tasks) -> df.Document:
+def with_marks(document: df.Document | df.Drop, cells: Sequence[str], tasks: Tasks) -> df.Document | df.Drop:
     """The document with the units and connectives that its tokens' cells mark."""
-    if not any(tasks):
+    if isinstance(document, df.Drop) or not any(tasks):
         return document
     tokens, labels = document.token_ranges, {cell: cell.split("|") for cell in set(cells)}
 
