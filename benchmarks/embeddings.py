@@ -3,7 +3,7 @@
     python benchmarks/embeddings.py [MODEL...]
 
 Each MODEL must have been fetched. A logistic regression on standardised vectors is cross-validated by document, in
-five folds, on 2,000 random pairs of GDTB's training split. Vectors are computed in bfloat16, with an empty cache.
+five folds, on 2,000 random pairs of GDTB's training split. Vectors are computed in float32, with an empty cache.
 """
 
 import os
@@ -30,7 +30,7 @@ def main(models):
     probe = make_pipeline(StandardScaler(), LogisticRegression(C=0.01, max_iter=300))
     for model in models:
         for joint in (False, True):
-            encoder = EmbeddingEncoder(model=model, joint=joint, precision="bfloat16", gpu=False)
+            encoder = EmbeddingEncoder(model=model, joint=joint, precision="float32", gpu=False)
             fitted = encoder.fit(df.Training(batches=[], labels=()))
             fitted.encode(df.PairSet.of([("Load", "it")]).batches[0])
             start = time.process_time()
