@@ -35,10 +35,10 @@ class Runner:
         self, words: Words, vectors: NDArray[Any], opens: NDArray[Any], context: int, least: float | NDArray[np.float64]
     ) -> Reading:
         """The second step of `read`."""
-        at, groups = (opens[context:, :UNIT] >= least).nonzero()
-        openings = np.array([at + context, groups]).T.copy()
+        openings = np.argwhere(opens[context:, :UNIT] >= least)
         if not len(openings):
             return Reading(words, opens, openings, np.zeros((0, 0, 0)), np.zeros((0, 0)), np.zeros(0), vectors)
+        openings[:, 0] += context
         pointers, senses, phrasal = self.pointer([vectors, opens, words.gaps, openings])
         return Reading(words, opens, openings, pointers, senses, phrasal, vectors)
 
